@@ -1,0 +1,48 @@
+"""Compares decoding settings on dev graphs of the categories that a recipe held out.
+
+python eval/choose_decoding.py WEBNLG --model runs/held-out
+"""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+import graphllada
+from graphllada.evaluation.coverage import node_use
+from graphllada.evaluation.metrics import score
+from graphllada.graphs.readers.reading import read_graphs
+from graphllada.settings import read_recipe
+
+CANDIDATES: list[dict[str, Any]] = [
+    {"block": 4, "lambda_": 1},
+    {"block": 4, "lambda_": 0.1},
+    {"block": 2, "lambda_": 1},
+    {"block": 2, "lambda_": 0.1},
+    {"block": 4, "order": "left-to-right"},
+    {"block": 1},
+    {"block": 2, "lambda_": 0.1, "plan": False},
+    {"block": 2, "lambda_": 0.1, "coverage": False},
+]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("webnlg", type=Path, help="the release's folder, with dev/ in it")
+    parser.add_argument("--model", required=True)
+    parser.add_argument("--recipe", type=Path, default=Path(__file__).parent.parent / "train/held-out.toml")
+    arguments = parser.parse_args()
+
+    held_out = read_recipe(arguments.recipe).data.hold_out
+    graphs = [graph for graph in read_graphs(arguments.webnlg, split="dev") if graph.category in held_out]
+    model = graphllada.load(arguments.model)
+    print(f"{len(graphs)} graphs of {', '.join(held_out)}\n\n| Settings | BLEU | chrF++ | Nodes mentioned |")
+    print("|---|---|---|---|")
+    for settings in CANDIDATES:
+        results = model.verbalize(graphs, **settings)
+        scores, mentioned = score([result.text for result in results], graphs), node_use(results).nodes_mentioned
+        shown = ", ".join(f"{name} = {value}" for name, value in settings.items())
+        print(f"| {shown} | {scores.bleu:.1f} | {scores.chrf:.1f} | {mentioned:.1%} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

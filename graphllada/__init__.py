@@ -1,0 +1,34 @@
+"""Knowledge graphs into faithful text, with masked diffusion language models.
+
+>>> model = graphllada.load()
+>>> model.verbalize([[("Ada Lovelace", "father", "Lord Byron")]])[0].text
+
+Importing this package is quick: torch is imported by `load`.
+"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from graphllada.errors import InputError
+from graphllada.graphs.readers.formats import Format
+from graphllada.graphs.triples import Graph, Node, Triple
+from graphllada.pipeline.results import Result
+
+if TYPE_CHECKING:
+    from graphllada.pipeline.verbalizer import Verbalizer
+
+__all__ = ["Graph", "InputError", "Node", "Result", "Triple", "load", "read"]
+
+
+def load(model: str | Path | None = None, *, device: str | None = None) -> "Verbalizer":
+    """The default model, a trained folder or a Hub name. It runs on a GPU if there is one, unless `device` says."""
+    from graphllada.pipeline.loading import load_verbalizer
+
+    return load_verbalizer(model, device)
+
+
+def read(path: str | Path, format: Format | None = None) -> list[Graph]:
+    """The graphs of a file, or of a folder of WebNLG files."""
+    from graphllada.graphs.readers.reading import read_graphs
+
+    return read_graphs(path, format)

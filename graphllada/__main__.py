@@ -1,0 +1,3 @@
+from graphllada.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""One thin module per command. Each imports torch only once it runs."""

@@ -1,0 +1,37 @@
+"""The `graphllada` command."""
+
+import io
+import logging
+import sys
+
+import typer
+
+from graphllada.cli.console import StderrHandler
+from graphllada.cli.evaluate import evaluate
+from graphllada.cli.train import train
+from graphllada.cli.verbalize import verbalize
+from graphllada.errors import InputError
+
+app = typer.Typer(
+    help="Turn knowledge graphs into faithful text.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (verbalize, train, evaluate):
+    app.command()(command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    logger = logging.getLogger("graphllada")
+    logger.setLevel(logging.INFO)
+    logger.handlers = [StderrHandler()]
+    try:
+        app(arguments, prog_name="graphllada")
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,71 @@
+"""`graphllada train`"""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from graphllada.cli import options
+from graphllada.cli.console import progress_bar
+from graphllada.errors import InputError
+from graphllada.settings import Recipe, Stage, override, read_recipe
+
+if TYPE_CHECKING:
+    from graphllada.training.checkpoints import Progress
+    from graphllada.training.schedule import Schedule
+
+log = logging.getLogger(__name__)
+
+
+def train(
+    train: Annotated[list[Path], Option(help="Graphs with texts to learn from. Repeatable.")],
+    output: Annotated[Path, Option("--output", "-o", help="The folder for the model and its checkpoint.")],
+    recipe: Annotated[Path | None, Argument(help="A TOML file of settings.")] = None,
+    dev: Annotated[list[Path] | None, Option(help="Graphs with texts that choose the best checkpoint.")] = None,
+    start: Annotated[str | None, Option("--from", help='A trained model to continue from, or "default".')] = None,
+    backbone: Annotated[str | None, Option(help="A masked language model to start from: Hub name or folder.")] = None,
+    minutes: Annotated[float | None, Option(help="A time budget for the whole run.")] = None,
+    resume: Annotated[bool, Option("--resume", help="Continue from the folder's checkpoint.")] = False,
+    format: options.Format = None,
+) -> None:
+    """Train a model. With no recipe and no backbone, continue from the shipped one."""
+    if start and backbone:
+        raise InputError("--from and --backbone both say where to start. Give one of them.")
+    settings = read_recipe(recipe) if recipe else Recipe()
+    settings = replace(settings, training=override(settings.training, minutes=minutes))
+    if backbone:
+        settings = replace(settings, model=replace(settings.model, backbone=backbone, revision=None))
+    elif not recipe:
+        start = start or "default"
+
+    from graphllada.graphs.readers.reading import read_graphs
+
+    graphs = [graph for path in train for graph in read_graphs(path, format, split="train")]
+    dev_graphs = [graph for path in dev or [] for graph in read_graphs(path, format, split="dev")]
+
+    from graphllada.models.saving import read_settings
+    from graphllada.pipeline.loading import model_folder
+    from graphllada.training import run
+
+    start_from = model_folder(start) if start else None
+    if start == "default":
+        log.info("A model that continues from the default inherits its non-commercial licence, CC BY-NC-SA 4.0.")
+    if start_from and not recipe:  # Its encoder is trained already, so stage 1 would only disturb it.
+        training = replace(settings.training, stage1=Stage(steps=0))
+        settings = replace(settings, training=training, decoding=read_settings(start_from)[1])
+
+    with progress_bar() as bar:
+        task = bar.add_task("Preparing", total=None)
+
+        def show(progress: "Progress", schedule: "Schedule") -> None:
+            stage = f"Stage {schedule.stage(progress.step - 1)}"
+            bar.update(task, description=stage, completed=progress.step, total=schedule.steps)
+            if progress.history and (entry := progress.history[-1])["step"] == progress.step:
+                scores = ", dev BLEU {bleu:.1f}, chrF++ {chrf:.1f}".format(**entry) if "bleu" in entry else ""
+                best = " (best so far)" if scores and progress.best_step == progress.step else ""
+                log.info("Step %d of %d: loss %.3f%s%s", progress.step, schedule.steps, entry["loss"], scores, best)
+
+        run.train(settings, graphs, output, dev=dev_graphs, start_from=start_from, resume=resume, observe=show)
+    log.info("The model is in %s.", output)

@@ -1,0 +1,1 @@
+"""The one decoding loop, and the orders and constraints handed to it."""

@@ -1,0 +1,130 @@
+"""The decoding loop: predict every masked position of a block, commit the first few in some order, and repeat."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from graphllada.decoding.orders import Proposals, commit_order
+from graphllada.decoding.protocol import Constraint, Denoiser
+from graphllada.models.prompts import Prompt
+from graphllada.models.vocabulary import PADDING, Vocabulary
+from graphllada.settings import DecodingSettings
+
+
+@dataclass(frozen=True)
+class Decoded:
+    """A canvas up to and including its first end token, or all of it if the text did not fit."""
+
+    tokens: list[int]
+    steps: list[int]
+    """The step, from 0, at which each position was committed."""
+    confidences: list[float]
+    """The model's probability for each token at that step, before λ."""
+    ended: bool
+
+
+@torch.inference_mode()
+def decode(
+    model: Denoiser[Any], prompts: Sequence[Prompt], settings: DecodingSettings, constraints: Sequence[Constraint] = ()
+) -> list[Decoded]:
+    """Each row has its own canvas length, step count and random numbers, so its batch never changes it."""
+    vocabulary, order = model.vocabulary, commit_order(settings, model.vocabulary)
+    lengths = torch.tensor([prompt.canvas for prompt in prompts], device=model.device)
+    index = torch.arange(int(lengths.max()), device=model.device)
+    canvas = torch.where(index < lengths[:, None], vocabulary.mask, PADDING)
+    steps, confidences = torch.zeros_like(canvas), torch.zeros_like(canvas, dtype=torch.float32)
+    clock = torch.zeros_like(lengths)
+    generators = [_generator(prompt, settings.seed) for prompt in prompts]
+    state = model.prepare(prompts)
+    unguided = model.prepare(prompts, hidden=True) if settings.guidance else None
+
+    size = settings.block or len(index)
+    for start in range(0, len(index), size):
+        block, in_block = slice(start, start + size), (start <= index) & (index < start + size)
+        steps_left = settings.steps // -(-lengths // size) if settings.steps else torch.full_like(lengths, size)
+        while (chosen := _unfinished(canvas, vocabulary) & in_block).any():
+            logits = model.logits(state, canvas, chosen, block)
+            if unguided is not None:
+                unconditional = model.logits(unguided, canvas, chosen, block)
+                logits = unconditional + (settings.guidance + 1) * (logits - unconditional)
+
+            masks = chosen.sum(1)
+            noise = torch.cat([_uniform(*pair) for pair in zip(masks.tolist(), generators, strict=True)]).to(
+                logits.device
+            )
+            banned = [constraint.banned(canvas, chosen, logits.size(1)) for constraint in constraints]
+            tokens, confidence, overruled = _propose(logits, banned, vocabulary, settings.temperature, noise[:, 0])
+            positions = index.expand_as(canvas)[chosen]
+            priority = order(Proposals(tokens, confidence, positions, noise[:, 1]))
+            # Rounding up gives the remainder to the first steps, as LLaDA's sampler does.
+            quota = -(-masks // steps_left.clamp(min=1))
+            commit = _first(priority, overruled, chosen, quota)
+
+            taken = commit[chosen]
+            canvas[commit], confidences[commit] = tokens[taken], confidence[taken].float()
+            steps[commit] = clock[:, None].expand_as(canvas)[commit]
+            clock += masks > 0
+            steps_left = steps_left - 1
+
+    rows = zip(canvas.tolist(), steps.tolist(), confidences.tolist(), prompts, strict=True)
+    return [_trimmed(*row, vocabulary) for row in rows]
+
+
+def _unfinished(canvas: Tensor, vocabulary: Vocabulary) -> Tensor:
+    """The masked positions of rows that still have one before their first end token."""
+    masked = canvas == vocabulary.mask
+    before_end = torch.isin(canvas, canvas.new_tensor(vocabulary.ends)).cumsum(1) == 0
+    return masked & (masked & before_end).any(1, keepdim=True)
+
+
+def _propose(
+    logits: Tensor, banned: Sequence[Tensor], vocabulary: Vocabulary, temperature: float, noise: Tensor
+) -> tuple[Tensor, Tensor, Tensor]:
+    """The token for each position, its probability, and whether a constraint overruled the model's favourite."""
+    allowed = logits.float().clone()
+    allowed[:, [vocabulary.mask, *vocabulary.reserved]] = -torch.inf
+    tokens = allowed.argmax(1, keepdim=True)
+    overruled = torch.zeros_like(tokens, dtype=torch.bool)
+    for ban in banned:
+        overruled |= ban.gather(1, tokens)
+        allowed.masked_fill_(ban, -torch.inf)
+    if temperature:
+        # One draw against the cumulative distribution: unlike Gumbel noise, it ignores the batch's widest row.
+        cumulative = (allowed.double() / temperature).softmax(1).cumsum(1)
+        tokens = torch.searchsorted(cumulative, noise[:, None] * cumulative[:, -1:], right=True)
+    elif overruled.any():
+        tokens = allowed.argmax(1, keepdim=True)
+    log_confidence = logits.gather(1, tokens)[:, 0].double() - logits.float().logsumexp(1).double()
+    return tokens[:, 0], log_confidence.exp(), overruled[:, 0]
+
+
+def _first(priority: Tensor, overruled: Tensor, chosen: Tensor, quota: Tensor) -> Tensor:
+    """`[batch, canvas]`: each row's `quota` positions of highest priority.
+
+    An overruled position waits, since other commits may lift its ban. If all wait, the leftmost goes alone.
+    """
+    ranked = torch.full_like(chosen, -2, dtype=torch.float64)
+    ranked[chosen] = priority.double().masked_fill(overruled, -1)
+    rank = ranked.argsort(dim=1, descending=True, stable=True).argsort(dim=1)
+    return chosen & ((rank == 0) | ((rank < quota[:, None]) & (ranked >= 0)))
+
+
+def _generator(prompt: Prompt, seed: int) -> torch.Generator:
+    digest = hashlib.sha256(repr((seed, prompt.tokens)).encode()).digest()
+    return torch.Generator().manual_seed(int.from_bytes(digest[:7]))
+
+
+def _uniform(count: int, generator: torch.Generator) -> Tensor:
+    return torch.rand(count, 2, generator=generator, dtype=torch.float64)
+
+
+def _trimmed(
+    tokens: list[int], steps: list[int], confidences: list[float], prompt: Prompt, vocabulary: Vocabulary
+) -> Decoded:
+    end = next((index + 1 for index, token in enumerate(tokens) if token in vocabulary.ends), None)
+    length = end or prompt.canvas
+    return Decoded(tokens[:length], steps[:length], confidences[:length], ended=end is not None)

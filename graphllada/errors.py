@@ -1,0 +1,11 @@
+"""The one exception that means "the input is at fault"."""
+
+
+class InputError(ValueError):
+    """A file, setting or model that cannot be used. The message says where, why and what to do."""
+
+
+def first_line(error: BaseException) -> str:
+    """A library's error, short enough to quote as a cause."""
+    lines = str(error).strip().splitlines()
+    return lines[0].rstrip(".")[:300] if lines else type(error).__name__

@@ -1,0 +1,1 @@
+"""Triples, their readers, names for nodes, cutting and PyG data."""

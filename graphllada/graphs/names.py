@@ -1,0 +1,75 @@
+"""Readable names for nodes and relations."""
+
+import re
+from urllib.parse import unquote
+
+from graphllada.graphs.triples import Kind, Node, Triple
+from graphllada.graphs.values import BOOLEANS, write_date
+
+NAMING_VERSION = 1
+"""Recorded in saved models, which learn from names made by these rules."""
+
+IS_A = "is a"
+_TYPE_PREDICATES = {"http://www.w3.org/1999/02/22-rdf-syntax-ns#type", "rdf:type", "a"}
+_WEB_IRI = re.compile(r"https?://[^\s/]+/\S*[^\s/]/?")
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\d)(?=[A-Z][a-z])")
+_QUANTITY = re.compile(r"[+-]?\d[\d,]*(\.\d+)?( [a-z][A-Za-z /]*)?")
+_ADDRESS_RELATION = re.compile(r"\b(url|uri|website|web site|homepage|home page|web page|link)\b", re.IGNORECASE)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def last_part(iri: str) -> str:
+    """ "http://example.org/Ada_Lovelace" becomes "Ada Lovelace"."""
+    trimmed = iri.rstrip("/#")
+    part = re.split(r"[/#]", trimmed)[-1] if re.search(r"[/#]", trimmed) else trimmed.rpartition(":")[2]
+    return one_line(unquote(part).replace("_", " ")) or iri
+
+
+def split_words(identifier: str) -> str:
+    """ "birthPlace" and "BIRTH_PLACE" become "birth place". An acronym among other words keeps its capitals."""
+    spaced = _WORD_BREAK.sub(" ", identifier.replace("_", " ").strip("[]"))
+    words = spaced.split()
+    if spaced.isupper() and len(spaced) > 4:
+        return " ".join(words).lower()
+    return " ".join(word if word.isupper() and len(word) > 1 else word.lower() for word in words) or identifier
+
+
+def name_relation(predicate: str) -> str:
+    if predicate in _TYPE_PREDICATES:
+        return IS_A
+    if _WEB_IRI.fullmatch(predicate):
+        return split_words(last_part(predicate))
+    # Several words with some in lower case were written for people already.
+    return one_line(predicate) if " " in predicate and not predicate.isupper() else split_words(predicate)
+
+
+def holds_address(relation: str) -> bool:
+    """Whether the relation's value is an address to print, and not a thing to name."""
+    return bool(_ADDRESS_RELATION.search(relation))
+
+
+def kind_of(name: str) -> Kind:
+    if re.fullmatch(r"\d\d? [A-Z][a-z]+ \d{4}", name):
+        return Kind.DATE
+    return Kind.NUMBER if _QUANTITY.fullmatch(name) else Kind.NAME
+
+
+def plain_triple(subject: str, predicate: str, object_: str) -> Triple:
+    """A triple from untyped strings. Names stay as given, except IRIs, ISO dates and booleans."""
+    relation = name_relation(predicate.strip())
+    value = object_.strip()
+    if value.lower() in BOOLEANS and value not in ("Yes", "No", "NO"):  # Those also name a band, a film, a country.
+        target = Node(value, BOOLEANS[value.lower()], Kind.BOOLEAN)
+    else:
+        target = Node(value, one_line(value)) if holds_address(relation) else _plain_node(value)
+    return Triple(_plain_node(subject.strip()), relation, target, predicate.strip())
+
+
+def _plain_node(term: str) -> Node:
+    if written := write_date(term):
+        return Node(term, written, Kind.DATE)
+    name = last_part(term) if _WEB_IRI.fullmatch(term) else one_line(term)
+    return Node(term, name, kind_of(name))

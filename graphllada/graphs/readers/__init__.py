@@ -1,0 +1,1 @@
+"""A reader for each input format. `reading.read_graphs` chooses among them."""

@@ -1,0 +1,78 @@
+"""The one form that every reader produces."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from graphllada.errors import InputError
+
+
+class Kind(IntEnum):
+    """What a node is. Saved models index an embedding by these values, so they never change."""
+
+    NAME = 0
+    NUMBER = 1
+    DATE = 2
+    BOOLEAN = 3
+    LIST = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """An entity or value. Two nodes are the same when their terms are, whatever their names."""
+
+    term: str
+    name: str = field(compare=False)
+    kind: Kind = field(default=Kind.NAME, compare=False)
+
+    @property
+    def implied(self) -> bool:
+        """Whether the wording carries it ("is not listed") rather than its name ("no")."""
+        return self.kind is Kind.BOOLEAN
+
+
+@dataclass(frozen=True, slots=True)
+class Triple:
+    subject: Node
+    relation: str
+    object: Node
+    predicate: str = ""
+    """The relation as the source wrote it."""
+
+    @property
+    def names(self) -> tuple[str, str, str]:
+        return self.subject.name, self.relation, self.object.name
+
+    @property
+    def terms(self) -> tuple[str, str, str]:
+        return self.subject.term, self.predicate or self.relation, self.object.term
+
+
+@dataclass(frozen=True, slots=True)
+class Graph:
+    """The triples behind one text, with any reference texts."""
+
+    id: str
+    triples: tuple[Triple, ...]
+    texts: tuple[str, ...] = ()
+    category: str = ""
+    source: str = field(default="", compare=False)
+    """Where it was read, for messages."""
+
+
+def nodes_of(triples: Iterable[Triple]) -> tuple[Node, ...]:
+    """The distinct nodes, in order of first appearance."""
+    return tuple(dict.fromkeys(node for triple in triples for node in (triple.subject, triple.object)))
+
+
+def check_graph(graph: Graph) -> Graph:
+    """Refuses what no reader's syntax rules out, and no model can state."""
+    where = graph.source or f"graph {graph.id}"
+    if not graph.triples:
+        raise InputError(f"{where}: has no triples. Give it at least one.")
+    try:
+        "".join([graph.id, *graph.texts, *(text for t in graph.triples for text in t.names + t.terms)]).encode()
+    except UnicodeEncodeError as error:
+        half = ascii(error.object[error.start]).strip("'")
+        raise InputError(f"{where}: {half} is half of a character. Write the whole character.") from error
+    return graph

@@ -1,0 +1,1 @@
+"""Finding a graph's nodes in a text."""

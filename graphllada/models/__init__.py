@@ -1,0 +1,1 @@
+"""Graph-LLaDA and its parts."""

@@ -1,0 +1,1 @@
+"""Graphs in, checked texts out."""

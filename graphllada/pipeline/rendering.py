@@ -1,0 +1,54 @@
+"""Writing a wording out. Spacing, capitals and articles are mended around the names, never inside them."""
+
+import re
+
+from graphllada.graphs.triples import Node
+from graphllada.mentions.finding import Mention
+from graphllada.mentions.wording import NODE_MARK, Marks, Wording
+
+_SENTENCE_END = re.compile(r"[.!?](?:\s+|$)")
+
+
+def render(wording: Wording) -> tuple[str, list[Mention]]:
+    marks = Marks([])
+    marked = _spaced(marks.write(wording))
+    marked = re.sub(rf"\b([Tt]he|[Aa]n?) ({NODE_MARK})", lambda m: _article(m[1], marks.node(m[2])) + m[2], marked)
+    text, mentions = "", []
+    for part in marks.read(marked):
+        if isinstance(part, Node):
+            mentions.append(Mention(len(text), len(text) + len(part.name), part))
+            text += part.name
+        else:  # "Acme Inc." ends its sentence with its own full stop.
+            text += part.removeprefix(".") if text.endswith((".", "!", "?")) else part
+    return text, mentions
+
+
+def has_bare_names(wording: Wording) -> bool:
+    """Whether some sentence has a node and no word, and so states nothing."""
+    sentences = _SENTENCE_END.split(_spaced(Marks([]).write(wording)))
+    return any(re.search(NODE_MARK, sentence) and not re.search(r"\w", sentence) for sentence in sentences)
+
+
+def _spaced(text: str) -> str:
+    def space_before(node: re.Match[str]) -> str:
+        before = text[: node.start()]
+        opens = before.endswith(("(", "[", "“", "‘", "-", "/", "$", "£", "€", "#"))
+        return node[0] if opens or (before.endswith('"') and before.count('"') % 2) else " " + node[0]
+
+    text = re.sub(NODE_MARK, space_before, text)
+    text = " ".join(re.sub(rf"({NODE_MARK})(?=\w)", r"\1 ", text).split())
+    text = re.sub(r" (?=[,.;:)](?!\w)|'s\b)", "", text)
+    # Two positions that are decided apart may both take the same word, name or mark.
+    text = re.sub(rf"(?<![^ ])([A-Za-z]+|{NODE_MARK})(?: \1(?![\w'-]))+", r"\1", text, flags=re.IGNORECASE)
+    text = re.sub(r"[,;]+(?=[,.;])|(?<=\.)[,.;]+(?= |$)", "", text)
+    return text[:1].upper() + text[1:]
+
+
+def _article(article: str, node: Node) -> str:
+    """The article, with its space, that suits the name."""
+    if article.lower() == "the":
+        return "" if node.name.lower().startswith("the ") else article + " "
+    if re.match(r"(?!eu|one)[aeio][a-z]", node.name, re.IGNORECASE):
+        return article[0] + "n "
+    # Acronyms, numbers, "h" and "u" go by their sound, which the model judges better.
+    return article[0] + " " if re.match(r"(?![HhUu])[A-Za-z][a-z]", node.name) else article + " "

@@ -1,0 +1,184 @@
+"""Settings shared by the Python interface, the command line, recipes and saved models. Imports no torch."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import asdict, field
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic.dataclasses import dataclass
+
+from graphllada.errors import InputError, first_line
+
+Positive = Annotated[int, Field(gt=0)]
+Count = Annotated[int, Field(ge=0)]
+Amount = Annotated[float, Field(ge=0)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Order = Literal["confidence", "left-to-right", "random"]
+S = TypeVar("S")
+
+STRICT = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+@dataclass(frozen=True, config=STRICT)
+class DecodingSettings:
+    """How a canvas of masks becomes text. A saved model carries its own defaults."""
+
+    order: Order = "confidence"
+    lambda_: Share = 1.0
+    """Scales the confidence of full stops and end tokens, so that values below 1 commit them later."""
+    steps: Count = 0
+    """Steps for a whole canvas, shared among its blocks. 0 commits one position a step."""
+    block: Count = 0
+    """Positions per block, filled from left to right. 0 makes the canvas one block."""
+    temperature: Amount = 0.0
+    guidance: Amount = 0.0
+    coverage: bool = True
+    """With node tokens, keeps a text from ending while a node is unmentioned."""
+    plan: bool = True
+    """Lets a model that has a planner choose the order of the facts."""
+    seed: Count = 0
+    batch_size: Positive = 32
+
+
+@dataclass(frozen=True, config=STRICT)
+class CanvasRule:
+    """Canvas length = base + per_triple · triples, plus per_name_token · tokens of the names when they are spelled."""
+
+    base: Positive = 8
+    per_triple: Count = 10
+    per_name_token: Amount = 1.5
+
+
+@dataclass(frozen=True, config=STRICT)
+class EncoderSettings:
+    node_width: Positive = 256
+    relation_width: Positive = 128
+    layers: Positive = 2
+    heads: Positive = 4
+    dropout: Share = 0.1
+
+    def __post_init__(self) -> None:
+        if self.node_width % self.heads:
+            raise ValueError("node_width must be a multiple of heads")
+
+
+@dataclass(frozen=True, config=STRICT)
+class LoraSettings:
+    rank: Positive = 32
+    alpha: Positive = 64
+    dropout: Share = 0.0
+
+
+@dataclass(frozen=True, config=STRICT)
+class ModelSettings:
+    backbone: str = "distilbert/distilroberta-base"
+    revision: str | None = None
+    output: Literal["nodes", "spelled"] = "nodes"
+    """Whether a name is one token that points at its node, or is spelled as in the paper."""
+    graph_encoder: bool = True
+    """False is the paper's SFT baseline: LoRA alone, on the triples as text."""
+    planner: bool = True
+    """Learns the order in which texts state facts, and lists the prompt's triples in that order."""
+    attention: Literal["blocks", "full"] = "blocks"
+    """With "blocks" nothing attends to a later block, so the cache is exact. "full" is LLaDA's pattern."""
+    piece_triples: Annotated[int, Field(gt=0, le=32)] = 7
+    """A larger graph is cut into pieces of at most this many triples."""
+    name_tokens: Positive = 8
+    """With node tokens, how much of a name the prompt shows. The text always gets the whole name."""
+    encoder: EncoderSettings = field(default_factory=EncoderSettings)
+    lora: LoraSettings = field(default_factory=LoraSettings)
+    canvas: CanvasRule = field(default_factory=CanvasRule)
+
+    def __post_init__(self) -> None:
+        if not self.graph_encoder and (self.output == "nodes" or self.planner):
+            raise ValueError('without a graph encoder, set output = "spelled" and planner = false')
+
+
+@dataclass(frozen=True, config=STRICT)
+class DataSettings:
+    """Which pairs are learned from, and how often each is varied."""
+
+    hold_out: tuple[str, ...] = ()
+    """Categories kept out of training. Dev scores then come from these alone."""
+    strict: bool = False
+    """Leaves out pairs whose text lacks a node or has a name or number that the graph lacks."""
+    pronouns: Literal["keep", "remove"] = "keep"
+    reword_relations: Share = 0.0
+    hide_names: Share = 0.0
+    lists: Share = 0.0
+    types: Share = 0.0
+    booleans: Share = 0.0
+
+
+@dataclass(frozen=True, config=STRICT)
+class MaskingSettings:
+    blocks: Annotated[tuple[Positive, ...], Field(min_length=1)] = (1, 1, 2, 4)
+    """Block sizes drawn from, under "blocks" attention."""
+    whole_canvas: Share = 0.05
+    """Share of examples masked as one block, as all are under "full" attention."""
+    blanks: Share = 0.0
+    """Share of examples with spans blanked out and padded with filler. Needs node tokens."""
+    hide_prompt: Share = 0.03
+    """Share of examples with the prompt masked, which guidance relies on."""
+
+
+@dataclass(frozen=True, config=STRICT)
+class Stage:
+    epochs: Amount = 1.0
+    learning_rate: Amount = 5e-4
+    steps: Count | None = None
+    """Optimizer steps. Overrides epochs."""
+
+
+@dataclass(frozen=True, config=STRICT)
+class TrainingSettings:
+    stage1: Stage = field(default_factory=lambda: Stage(steps=50, learning_rate=2e-3))
+    stage2: Stage = field(default_factory=lambda: Stage(epochs=3))
+    batch_size: Positive = 8
+    accumulate: Positive = 2
+    warmup: Share = 0.03
+    weight_decay: Amount = 0.01
+    minutes: Annotated[float, Field(gt=0)] | None = None
+    """Time budget. The learning rate falls to zero over its last fifth."""
+    dev_every: Positive = 250
+    dev_graphs: Positive = 200
+    checkpoint_every: Positive = 50
+    seed: Count = 0
+
+
+@dataclass(frozen=True, config=STRICT)
+class Recipe:
+    model: ModelSettings = field(default_factory=ModelSettings)
+    data: DataSettings = field(default_factory=DataSettings)
+    masking: MaskingSettings = field(default_factory=MaskingSettings)
+    training: TrainingSettings = field(default_factory=TrainingSettings)
+    decoding: DecodingSettings = field(default_factory=lambda: DecodingSettings(block=4, lambda_=0.1))
+
+
+def parse(kind: type[S], values: Mapping[str, Any], source: str) -> S:
+    """Builds settings from plain values, naming the source and the key of each wrong one."""
+    try:
+        return TypeAdapter(kind).validate_python(values)
+    except ValidationError as error:
+        problems = [
+            f"{'.'.join(map(str, problem['loc']))}: "
+            + ("no such setting" if problem["type"] == "unexpected_keyword_argument" else problem["msg"])
+            for problem in error.errors()
+        ]
+        raise InputError(f"{source}: {'; '.join(problems)}") from error
+
+
+def override(settings: S, **changes: Any) -> S:
+    """A validated copy with the changes that are not None."""
+    given = {name: value for name, value in changes.items() if value is not None}
+    return parse(type(settings), asdict(settings) | given, "wrong setting")  # type: ignore[call-overload]
+
+
+def read_recipe(path: Path) -> Recipe:
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path}: cannot read this recipe: {first_line(error)}. A recipe is a TOML file.") from error
+    return parse(Recipe, values, str(path))

@@ -1,0 +1,1 @@
+"""Examples, the masked diffusion objective and the two stages."""

@@ -1,0 +1,69 @@
+"""The training data as a function of the batch number, which is what makes a resumed run exact."""
+
+import random
+from collections.abc import Sequence
+from functools import lru_cache
+
+from graphllada.graphs.triples import Kind, nodes_of
+from graphllada.models.prompts import Prompter
+from graphllada.settings import Recipe
+from graphllada.training.examples import Example, in_text_order
+from graphllada.training.masking import Noised, mask_blanks, mask_blocks, mask_canvas
+from graphllada.training.variation import Variation
+
+_POOL_BATCHES = 32
+
+
+class Batches:
+    """Examples are shuffled each epoch, then sorted by length within pools so that little of a batch is padding."""
+
+    def __init__(self, examples: Sequence[Example], prompter: Prompter, recipe: Recipe) -> None:
+        self.examples, self.prompter, self.recipe = examples, prompter, recipe
+        tokens = range(prompter.vocabulary.size if recipe.data.reword_relations else 0)
+        words = (prompter.backbone.decode([token]) for token in tokens)
+        self.vary = Variation(examples, recipe.data, recipe.model.piece_triples, words)
+        self._pool = lru_cache(maxsize=2)(self._build_pool)
+        self._epoch = lru_cache(maxsize=2)(self._shuffle)
+
+    def __getitem__(self, number: int) -> list[Noised]:
+        return self._pool(number // _POOL_BATCHES)[number % _POOL_BATCHES]
+
+    def _shuffle(self, epoch: int) -> list[Example]:
+        return random.Random(f"{self.recipe.training.seed} epoch {epoch}").sample(self.examples, len(self.examples))
+
+    def _build_pool(self, pool: int) -> list[list[Noised]]:
+        size, count = self.recipe.training.batch_size, len(self.examples)
+        rng = random.Random(f"{self.recipe.training.seed} pool {pool}")
+        numbers = range(pool * size * _POOL_BATCHES, (pool + 1) * size * _POOL_BATCHES)
+        rows = [self._noise(self._epoch(number // count)[number % count], rng) for number in numbers]
+        rows.sort(key=lambda row: len(row.prompt.tokens) + len(row.cells))
+        return rng.sample([rows[start : start + size] for start in range(0, len(rows), size)], _POOL_BATCHES)
+
+    def _noise(self, example: Example, rng: random.Random) -> Noised:
+        noised = self._mask(self.vary(example, rng) if self.recipe.model.output == "nodes" else example, rng)
+        # Variation and filler can lengthen an example that only just fitted.
+        while (
+            len(noised.prompt.tokens) + max(index for _, index, _ in noised.cells)
+            >= self.prompter.backbone.max_positions
+        ):
+            noised = self._mask(example, rng)
+        return noised
+
+    def _mask(self, example: Example, rng: random.Random) -> Noised:
+        model, masking, vocabulary = self.recipe.model, self.recipe.masking, self.prompter.vocabulary
+        triples: Sequence = example.triples
+        if model.planner:
+            triples = in_text_order(rng.sample(triples, len(triples)), example.wording)
+        named = [node for node in nodes_of(triples) if node.kind is Kind.NAME]
+        prompt = self.prompter.prompt(triples, [node for node in named if rng.random() < self.recipe.data.hide_names])
+        answer = self.prompter.to_tokens(example.answer(model), prompt)
+        if rng.random() < masking.hide_prompt:
+            prompt = self.prompter.hidden(prompt)
+
+        draw = rng.random()
+        if draw < masking.blanks and model.output == "nodes":
+            names = (self.prompter.name_tokens(node.name) for node in prompt.nodes)
+            return mask_blanks(prompt, answer, dict(enumerate(names, vocabulary.first_node)), vocabulary, rng)
+        if draw < masking.blanks + masking.whole_canvas or model.attention == "full":
+            return mask_canvas(prompt, answer, vocabulary, rng)
+        return mask_blocks(prompt, answer, masking.blocks, vocabulary, rng)

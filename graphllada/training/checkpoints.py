@@ -1,0 +1,61 @@
+"""A run's whole state in one safetensors file, replaced atomically so that a kill can never tear it."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor
+
+from graphllada.errors import InputError, first_line
+from graphllada.models.saving import write_atomically
+
+CHECKPOINT = "checkpoint.safetensors"
+CHECKPOINT_FORMAT_VERSION = 1
+
+
+@dataclass
+class Progress:
+    fingerprint: str
+    """Of the recipe and the data, which a resumed run must share."""
+    step: int = 0
+    seconds: float = 0.0
+    loss_sum: float = 0.0
+    """Since the last entry of the history."""
+    history: list[dict[str, Any]] = field(default_factory=list)
+    best_step: int | None = None
+
+
+@dataclass
+class Checkpoint:
+    progress: Progress
+    weights: dict[str, Tensor]
+    best_weights: dict[str, Tensor]
+    optimizer: dict[int, dict[str, Tensor]]
+
+    def write(self, folder: Path) -> None:
+        groups = {"weights": self.weights, "best": self.best_weights} | {str(n): s for n, s in self.optimizer.items()}
+        tensors = {f"{group}/{name}": value.detach().cpu() for group in groups for name, value in groups[group].items()}
+        metadata = {"format_version": str(CHECKPOINT_FORMAT_VERSION), "progress": json.dumps(asdict(self.progress))}
+        write_atomically(folder / CHECKPOINT, save(tensors, metadata))
+
+    @staticmethod
+    def read(folder: Path) -> "Checkpoint":
+        path = folder / CHECKPOINT
+        groups: dict[str, dict[str, torch.Tensor]] = {"weights": {}, "best": {}}
+        try:
+            with safe_open(path, "pt") as file:
+                metadata = file.metadata()
+                if metadata["format_version"] != str(CHECKPOINT_FORMAT_VERSION):
+                    raise ValueError(f"its format is {metadata['format_version']}, so a newer release wrote it")
+                progress = Progress(**json.loads(metadata["progress"]))
+                for key in list(file.keys()):
+                    group, name = key.split("/", 1)
+                    groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
+        except (OSError, SafetensorError, ValueError, KeyError, TypeError) as error:
+            raise InputError(f"{path}: cannot be resumed: {first_line(error)}. Train into a new folder.") from error
+        weights, best = groups.pop("weights"), groups.pop("best")
+        return Checkpoint(progress, weights, best, {int(number): state for number, state in groups.items()})

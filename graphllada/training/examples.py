@@ -1,0 +1,112 @@
+"""From (graph, text) pairs to examples: mentions become nodes, and facts take the order of the text."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from graphllada.graphs.triples import Graph, Triple, nodes_of
+from graphllada.mentions.finding import find_mentions
+from graphllada.mentions.wording import NODE_MARK, Marks, Wording, to_wording
+from graphllada.settings import DataSettings, ModelSettings
+from graphllada.training.pronouns import remove_pronouns
+
+# Capitalised words in references that name nothing.
+_PLAIN_CAPITALS = {"I", "A"}
+
+
+@dataclass(frozen=True)
+class Example:
+    triples: tuple[Triple, ...]
+    wording: Wording
+    text: str
+    source: str = ""
+
+    def answer(self, model: ModelSettings) -> Wording:
+        """What the model is to write: nodes as node tokens, or spelled as the reference has them."""
+        return self.wording if model.output == "nodes" else (self.text,)
+
+
+@dataclass
+class Examples:
+    kept: list[Example] = field(default_factory=list)
+    left_out: list[tuple[str, str, str]] = field(default_factory=list)
+    """Source, reason and text of each pair that is not learned from."""
+    nodes: int = 0
+    nodes_found: int = 0
+
+
+def build_examples(graphs: Iterable[Graph], data: DataSettings, model: ModelSettings) -> Examples:
+    examples = Examples()
+    for graph in graphs:
+        triples = tuple(dict.fromkeys(graph.triples))
+        named = [node for node in nodes_of(triples) if not node.implied]
+        if not graph.texts:
+            examples.left_out.append((graph.source, "no text", ""))
+        for text in graph.texts:
+            if len(triples) > model.piece_triples:
+                examples.left_out.append((graph.source, f"more than piece_triples = {model.piece_triples}", text))
+                continue
+            wording = to_wording(text, find_mentions(named, text))
+            examples.nodes += len(named)
+            examples.nodes_found += sum(node in wording for node in named)
+            outcome = _cleaned(wording, triples, data)
+            if isinstance(outcome, str):
+                examples.left_out.append((graph.source, outcome, text))
+            else:
+                examples.kept.append(Example(triples, outcome, text, graph.source))
+    return examples
+
+
+def in_text_order(triples: Sequence[Triple], wording: Wording) -> tuple[Triple, ...]:
+    """A fact counts as stated once both its ends have been named."""
+
+    def stated_at(triple: Triple) -> list[int]:
+        ends = (triple.subject, triple.object)
+        return sorted((wording.index(end) if end in wording else len(wording) for end in ends), reverse=True)
+
+    return tuple(sorted(triples, key=stated_at))
+
+
+def _cleaned(wording: Wording, triples: Sequence[Triple], data: DataSettings) -> Wording | str:
+    """The wording to learn, or the reason why there is none."""
+    if data.strict:
+        nodes = nodes_of(triples)
+        if any(node not in wording and not node.implied for node in nodes):
+            return "a node is not found in the text"
+        marks = Marks(nodes)
+        text = _tidy(marks.write(wording))
+        if flaw := _flaw(text, triples):
+            return flaw
+        wording = marks.read(text)
+        facts = Counter(end for triple in triples for end in (triple.subject, triple.object))
+        if any(wording.count(node) > facts[node] for node in nodes):
+            return "the text names a node more often than it has facts"
+    if data.pronouns == "remove":
+        return remove_pronouns(wording, triples) or "a pronoun cannot be rewritten"
+    return wording
+
+
+def _tidy(text: str) -> str:
+    text = text.replace("’", "'")
+    text = re.sub(rf"""["“”‘']+({NODE_MARK})([.,]?)["“”']+(?!s\b)""", r"\1\2", text)
+    text = re.sub(rf"({NODE_MARK})( ?\(\1\)|,? in \1)", r"\1", text)
+    text = re.sub(rf"({NODE_MARK})'(?= )", r"\1's", text)
+    text = re.sub(r" +([,.;)])", r"\1", text.rstrip(" .,") + ".")
+    text = re.sub(rf"([,.;])(?=[A-Za-z]{{2}}|{NODE_MARK})", r"\1 ", re.sub(r"\.{2,}", ".", text))
+    return text[0].upper() + text[1:]
+
+
+def _flaw(text: str, triples: Sequence[Triple]) -> str | None:
+    supported = " ".join(triple.relation for triple in triples).lower()
+    # What is capitalised inside a sentence, or has a digit, is a name or number of its own.
+    for word in re.findall(r"(?<!^)(?<!\. )\b[A-Z]\w*|\b\d\w*", text):
+        if word.lower().removesuffix("s") not in supported and word not in _PLAIN_CAPITALS:
+            return "the text has a name or number that the graph lacks"
+    sentences = text.removesuffix(".").split(". ")
+    broken = (
+        re.search(rf"""\b(\w+) \1\b|({NODE_MARK}),? \2|\. [a-z]|["“”]|\w{NODE_MARK}|{NODE_MARK}\w""", text)
+        or text.count("(") != text.count(")")
+        or not all(re.search("[a-z]", sentence) and re.search(NODE_MARK, sentence) for sentence in sentences)
+    )
+    return "the text has a doubled word or a broken sentence" if broken else None

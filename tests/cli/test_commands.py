@@ -1,0 +1,116 @@
+import json
+import os
+import socket
+import subprocess
+import sys
+
+import pytest
+from toy import toy_corpus
+
+from graphllada.cli.app import main
+
+CSV = "Ann,birthPlace,Łódź\nRome,mayor,東京\n"
+
+
+@pytest.fixture
+def run(capsys):
+    def run_command(*arguments):
+        with pytest.raises(SystemExit) as exit_:
+            main([str(argument) for argument in arguments])
+        return exit_.value.code, *capsys.readouterr()
+
+    return run_command
+
+
+@pytest.fixture
+def pairs(write):
+    records = ({"triples": [t.names for t in graph.triples], "text": graph.texts} for graph in toy_corpus(12, seed=3))
+    return write("pairs.jsonl", "\n".join(map(json.dumps, records)))
+
+
+def test_verbalize_prints_a_line_per_graph_in_order(run, write, toy_model):
+    status, out, _ = run("verbalize", write("a.csv", CSV), write("b.csv", "Bob,friend,<mask>"), "--model", toy_model)
+    assert (status, out) == (0, "Ann was born in Łódź.\n東京 leads Rome.\nBob likes <mask>.\n")
+
+
+def test_records_can_be_read_back_and_scored(run, write, toy_model, tmp_path):
+    output = tmp_path / "out.jsonl"
+    assert run("verbalize", write("a.csv", CSV), "--model", toy_model, "-o", output)[:2] == (0, "")
+    record = json.loads(output.read_text(encoding="utf-8").splitlines()[0])
+    assert (record["id"], record["text"], record["format_version"]) == ("Ann", "Ann was born in Łódź.", 1)
+    assert (record["triples"], record["terms"]) == ([["Ann", "birth place", "Łódź"]], [["Ann", "birthPlace", "Łódź"]])
+    rows = json.loads(run("evaluate", output, "--predictions", output, "--model", toy_model, "--json")[1])
+    assert [(round(row["bleu"]), round(row["chrf"])) for row in rows] == [(100, 100), (100, 100)]
+
+
+def test_train_continues_from_a_model_and_shows_dev_scores(run, write, pairs, toy_model, tmp_path):
+    recipe = write("r.toml", "[training]\nstage1.steps = 0\nstage2 = {steps = 2, learning_rate = 1e-6}\ndev_every = 1")
+    status, _, err = run("train", recipe, "--train", pairs, "--dev", pairs, "--from", toy_model, "-o", tmp_path / "m")
+    assert status == 0 and "Step 1 of 2" in err and "dev BLEU 100.0" in err
+    assert run("verbalize", write("a.csv", "Ann,friend,Bob"), "--model", tmp_path / "m")[1] == "Ann likes Bob.\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("verbalize missing.ttl", "missing.ttl: cannot be read: No such file"),
+        ("verbalize empty.ttl", "empty.ttl: the file is empty"),
+        ("verbalize bad.ttl", "bad.ttl:1: not valid Turtle"),
+        ("verbalize a.csv --lamda 1", "No such option"),
+        ("verbalize a.csv --lambda 7", "--lambda"),
+        ("verbalize a.csv --temperature nan", "temperature"),
+        ("verbalize a.csv --order sideways", "left-to-right"),
+        ("verbalize a.csv --format excel", "turtle"),
+        ("verbalize a.csv --model ./nowhere -o kept.txt", "no such folder"),
+        ("verbalize a.csv --model .", "has no graphllada.json"),
+        ("verbalize a.csv --device abacus", "device 'abacus' cannot be used"),
+        ("verbalize a.csv -o a.csv", "is also an input"),
+        ("verbalize a.csv -o out.pdf", ".txt or .jsonl"),
+        ("verbalize a.csv -o nowhere/out.txt", "cannot be written"),
+        ("evaluate a.csv", "a.csv:1: has no reference text"),
+        ("evaluate pairs.jsonl --predictions kept.txt", "has 1 lines, and the data has 12 graphs"),
+        ("train bad.toml --train pairs.jsonl -o m", "bad.toml: training.batch: no such setting"),
+        ("train bad.ttl --train pairs.jsonl -o m", "cannot read this recipe"),
+        ("train --train pairs.jsonl -o m --backbone .", "cannot be used as a backbone"),
+        ("train --train pairs.jsonl -o m --backbone x --from y", "Give one of them"),
+    ],
+)
+def test_bad_input_gives_one_message_and_status_2(run, write, pairs, tmp_path, monkeypatch, arguments, message):
+    files = {
+        "a.csv": CSV,
+        "empty.ttl": "",
+        "bad.ttl": "<a> <b> .",
+        "bad.toml": "training.batch = 1",
+        "kept.txt": "kept",
+    }
+    for name, content in files.items():
+        write(name, content)
+    monkeypatch.chdir(tmp_path)
+    status, out, err = run(*arguments.split())
+    assert (status, out, err.count("Error:")) == (2, "", 1)
+    assert message in err
+    assert {path.name: path.read_text(encoding="utf-8") for path in tmp_path.iterdir() if path != pairs} == files
+
+
+def test_a_model_that_cannot_be_downloaded(write, tmp_path):
+    with socket.socket() as closed:  # Bound and never listening, so that connecting is refused.
+        closed.bind(("127.0.0.1", 0))
+        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{closed.getsockname()[1]}", "HF_HUB_CACHE": str(tmp_path / "cache")}
+        command = [sys.executable, "-m", "graphllada", "verbalize", write("a.csv", CSV)]
+        done = subprocess.run(command, env=os.environ | hub | {"NO_PROXY": "*"}, capture_output=True, text=True)
+    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1), done.stderr
+    assert "distilroberta-base" in done.stderr and "cannot be downloaded" in done.stderr
+
+
+@pytest.mark.parametrize("command", [[], ["verbalize"], ["train"], ["evaluate"]])
+def test_help_does_not_import_torch(command):
+    arguments = [sys.executable, "-X", "importtime", "-m", "graphllada", *command, "--help"]
+    done = subprocess.run(arguments, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "Usage:" in done.stdout and "typer" in imported and "torch" not in imported
+
+
+def test_the_challenge_winner_gets_its_published_scores(run, data):
+    predictions = data / "webnlg2020-systems/Amazon_AI_(Shanghai).txt"
+    (row,) = json.loads(run("evaluate", data / "webnlg", "--predictions", predictions, "--json")[1])
+    assert (round(row["bleu"], 1), round(row["chrf"], 1)) == (54.0, 69.0)

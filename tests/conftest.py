@@ -1,0 +1,47 @@
+from pathlib import Path
+
+import pytest
+import torch
+from hypothesis import settings
+from toy import tiny_recipe, toy_corpus, write_backbone
+
+from graphllada.training.run import train
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+torch.set_num_threads(1)  # Tiny models only lose time to threads.
+
+
+def pytest_addoption(parser):
+    parser.addoption("--data", type=Path, help="folder with webnlg/, golden/ and the other sets in docs/development.md")
+
+
+@pytest.fixture(scope="session")
+def data(request):
+    return request.config.getoption("--data") or pytest.skip("needs --data=FOLDER")
+
+
+@pytest.fixture(scope="session")
+def backbone(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("backbone")
+    write_backbone(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def toy_model(backbone, tmp_path_factory):
+    """The folder of a tiny model trained through both stages."""
+    folder = tmp_path_factory.mktemp("toy-model")
+    train(tiny_recipe(backbone, stage1=20, stage2=400), toy_corpus(2000, seed=0), folder)
+    return folder
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write_file

@@ -1,0 +1,222 @@
+import gzip
+import json
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from graphllada import InputError, read
+from graphllada.graphs.readers import files
+from graphllada.graphs.readers.reading import read_graphs
+from graphllada.graphs.readers.records import read_json_lines
+
+FACTS = [("Ada Lovelace", "father", "Lord Byron"), ("Ada Lovelace", "birth date", "10 December 1815")]
+ROWS = [["Ada Lovelace", "father", "Lord Byron"], ["Ada Lovelace", "birthDate", "1815-12-10"]]
+STATEMENTS = [
+    "<http://e.org/Ada_Lovelace> <http://e.org/father> <http://e.org/Lord_Byron>",
+    '<http://e.org/Ada_Lovelace> <http://e.org/birthDate> "1815-12-10"^^<http://www.w3.org/2001/XMLSchema#date>',
+]
+TURTLE = ':Ada_Lovelace :father :Lord_Byron ; :birthDate "1815-12-10" .'
+RDF_XML = """<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns="http://e.org/">
+<rdf:Description rdf:about="http://e.org/Ada_Lovelace">
+<father rdf:resource="http://e.org/Lord_Byron"/><birthDate>1815-12-10</birthDate>
+</rdf:Description></rdf:RDF>"""
+JSON_LD = json.dumps(
+    {
+        "@context": {"@vocab": "http://e.org/"},
+        "@id": "http://e.org/Ada_Lovelace",
+        "father": {"@id": "http://e.org/Lord_Byron"},
+        "birthDate": "1815-12-10",
+    }
+)
+CSV = "Ada Lovelace,father,Lord Byron\nAda Lovelace,birthDate,1815-12-10\n"
+
+
+def webnlg(*facts, text="Ada."):
+    triples = "".join(f"<mtriple>{fact}</mtriple>" for fact in facts)
+    return f"""<benchmark><entries><entry eid="Id1" category="Person">
+    <originaltripleset><otriple>a | b | c</otriple></originaltripleset>
+    <modifiedtripleset>{triples}</modifiedtripleset><lex>{text}</lex></entry></entries></benchmark>"""
+
+
+FILES = {
+    "a.ttl": "@prefix : <http://e.org/> .\n" + TURTLE,
+    "a.nt": "".join(f"{statement} .\n" for statement in STATEMENTS),
+    "a.nq": "".join(f"{statement} <http://e.org/g> .\n" for statement in STATEMENTS),
+    "a.trig": "@prefix : <http://e.org/> .\n:g { " + TURTLE + " }",
+    "a.rdf": RDF_XML,
+    "rdf.xml": RDF_XML,
+    "a.jsonld": JSON_LD,
+    "ld.json": JSON_LD,
+    "webnlg.xml": webnlg("Ada_Lovelace | father | Lord_Byron", "Ada_Lovelace | birthDate | 1815-12-10"),
+    "lagrange.json": json.dumps(
+        {"triples": "<sep>".join("<S>{}<P>{}<O>{}".format(*row) for row in ROWS), "sentence": "Ada."}
+    ),
+    "dart.json": json.dumps([{"tripleset": ROWS, "annotations": [{"source": "x", "text": "Ada."}]}], indent=2),
+    "a.jsonl": json.dumps({"triples": ROWS, "text": "Ada."}),
+    "a.csv": CSV,
+    "A.TSV": CSV.replace(",", "\t"),
+}
+
+
+def named(path, **options):
+    return [[triple.names for triple in graph.triples] for graph in read(path, **options)]
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_every_format_gives_the_same_facts(write, name):
+    assert named(write(name, FILES[name])) == [FACTS]
+    assert named(write(name + ".gz", gzip.compress(FILES[name].encode()))) == [FACTS]
+    assert named(write(name, "\ufeff" + FILES[name].replace("\n", "\r\n"))) == [FACTS]
+
+
+@pytest.mark.parametrize("name", ["webnlg.xml", "lagrange.json", "dart.json", "a.jsonl"])
+def test_references_are_read(write, name):
+    assert read(write(name, FILES[name]))[0].texts == ("Ada.",)
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_file_cut_anywhere_is_read_or_refused_with_its_name(write, name):
+    refusals = 0
+    for length in range(len(FILES[name])):
+        try:
+            read(write(name, FILES[name][:length]))
+        except InputError as error:
+            assert name in str(error) and "\n" not in str(error)
+            refusals += 1
+    assert refusals > 10
+
+
+def test_format_overrides_the_suffix(write):
+    assert named(write("a.json", FILES["a.ttl"]), format="turtle") == [FACTS]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "subject,relation,object\n" + CSV,
+        "My facts,,\n\nSubject,Predicate,Object\n,,\n" + CSV + "\n\n",
+        "sep=;\nHEAD;RELATION;TAIL\n" + CSV.replace(",", ";"),
+        CSV.replace(",", " | "),
+        CSV.replace("\n", ",,\r"),
+        "object,subject,relation\nLord Byron,Ada Lovelace,father\n1815-12-10,Ada Lovelace,birthDate\n",
+        "s,p,o\nAda Lovelace,father,Lord Byron\ns,p,o\nAda Lovelace,birthDate,1815-12-10\n",
+    ],
+)
+def test_tables_as_people_save_them(write, table):
+    assert named(write("a.csv", table)) == [FACTS]
+
+
+def test_rows_group_by_id_or_else_by_subject(write):
+    assert [graph.id for graph in read(write("a.csv", "a,r,b\nc,r,d\na,r,e\n"))] == ["a", "c"]
+    (graph,) = read(write("a.csv", 'id,s,p,o,text\n7,a,r,b,"Hi, a."\n7,c,r,d,\n'))
+    assert (graph.id, len(graph.triples), graph.texts) == ("7", 2, ("Hi, a.",))
+
+
+def test_plain_tsv_may_hold_quotation_marks(write):
+    assert named(write("a.tsv", 'Bowie\tsong\t"Heroes" (live)\nBowie\tsong\tFame\n')) == [
+        [("Bowie", "song", '"Heroes" (live)'), ("Bowie", "song", "Fame")]
+    ]
+
+
+def test_json_values_keep_their_digits(write):
+    path = write("a.jsonl", '{"ID": 7, "Triples": [["a", "price", 1.50], ["a", "open", false]]}')
+    assert read(path)[0].id == "7"
+    assert named(path) == [[("a", "price", "1.50"), ("a", "open", "no")]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.ttl", " \n", "a.ttl: the file is empty"),
+        ("a.ttl", "# only a comment", "a.ttl: has no facts"),
+        (
+            "a.ttl",
+            "@prefix : <http://e.org/> .\n\n:a :b\n  :c .\n:a x:b :c .",
+            'a.ttl:5: not valid Turtle: Prefix "x:"',
+        ),
+        ("a.nt", FILES["a.nt"] * 3 + "<a> oops\n" + FILES["a.nt"], "a.nt:7: not valid N-Triples"),
+        ("a.nq", FILES["a.nq"] + "oops\n", "a.nq:3: not valid N-Quads"),
+        ("a.rdf", RDF_XML.replace("</birthDate>", ""), "a.rdf:4: not valid RDF/XML"),
+        ("a.jsonld", '{\n"@id": }', "a.jsonld:2: not valid JSON-LD"),
+        ("a.ttl", "<a> <b> " + "[ <b> " * 5000, "nested too deeply"),
+        ("a.xml", webnlg("a | b"), 'a.xml, entry Id1: "a | b" is not a triple'),
+        ("a.jsonl", FILES["a.jsonl"] + '\n\n{"triples": [["a", "b"]]}', "a.jsonl:3: triple 1 is ['a', 'b']"),
+        ("a.jsonl", '{"triples": [["a", "b", null]]}', "a.jsonl:1: the object of triple 1 is None"),
+        ("a.jsonl", '{"triples": []}', "a.jsonl:1: has no triples"),
+        ("a.jsonl", '{"facts": []}', 'a.jsonl:1: needs "triples"'),
+        ("a.jsonl", '{"triples": [["a", "b", "\\ud800"]]}', "a.jsonl:1: \\ud800 is half of a character"),
+        ("a.jsonl", "[" * 100_000, "a.jsonl:1: nested too deeply"),
+        ("a.json", '{"triples": "<S>a<P>b"}', 'a.json:1: needs "triples" written as'),
+        ("a.csv", CSV + "Ada,born in,London, England\n", "a.csv:3: has 4 cells where 3 are expected"),
+        ("a.csv", CSV + "Ada,,London\n", "a.csv:3: has no relation"),
+        ("a.csv", CSV + 'Ada,said,"Hello\n' + CSV, "a.csv:3: unexpected end of data"),
+        ("a.csv", (CSV + "Zoë,is,here").encode("latin-1"), "a.csv:3: not UTF-8"),
+        ("a.csv.gz", gzip.compress(CSV.encode())[:-9], "a.csv.gz: cannot be read"),
+        ("a.docx", "words", "a.docx: its suffix names no format"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_faults_are_named_with_their_place(write, name, content, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        read(write(name, content))
+
+
+def test_the_size_limit_applies_after_unzipping(write, monkeypatch):
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 1 << 20)
+    with pytest.raises(InputError, match="larger than the limit of 1 MiB"):
+        read(write("a.csv.gz", gzip.compress(CSV.encode() * 100_000)))
+
+
+JSON_VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text(max_size=3),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["triples", "text", "id"]), inner),
+)
+
+
+@given(JSON_VALUES)
+def test_any_json_gives_triples_or_an_input_error(value):
+    try:
+        graphs = list(read_json_lines(json.dumps(value).encode(), "a.jsonl"))
+    except InputError as error:
+        assert str(error).startswith("a.jsonl:1")
+    else:
+        assert all(all(triple.names) for graph in graphs for triple in graph.triples)
+
+
+def test_webnlg_names(write):
+    facts = [
+        "Alan_Martin_(footballer) | height | 185.0 (centimetres)",
+        'Alan_Martin_(footballer) | nickname | "Al"',
+        "Alan_Martin_(footballer) | language | Welsh_language",
+        "Abacab_(song) | album | Abacab_(album)",
+    ]
+    assert named(write("a.xml", webnlg(*facts)))[0] == [
+        ("Alan Martin", "height", "185 centimetres"),
+        ("Alan Martin", "nickname", "Al"),
+        ("Alan Martin", "language", "Welsh"),
+        ("Abacab (song)", "album", "Abacab (album)"),
+    ]
+
+
+def test_a_release_folder_keeps_its_splits_apart(write, tmp_path):
+    for name in ("train/1triples/A.xml", "train/2triples/A.xml", "test/with-refs.xml", "test/semantic-parsing.xml"):
+        write(name, webnlg("a | b | c", text=name))
+    assert [graph.id for graph in read_graphs(tmp_path, split="train")] == ["1triples/A.xml#Id1", "2triples/A.xml#Id1"]
+    assert [graph.texts for graph in read_graphs(tmp_path, split="test")] == [("test/with-refs.xml",)]
+
+
+@pytest.mark.parametrize(
+    ("path", "graphs", "texts"),
+    [
+        ("webnlg/train", 13_211, 35_426),
+        ("webnlg/dev", 1_667, 4_464),
+        ("webnlg/test", 1_779, 5_150),
+        ("wikidata-tekgen/test.json", 895, 895),
+        ("dart/dart-v1.1.1-full-dev.json", 2_768, 6_980),
+    ],
+)
+def test_public_data_has_its_published_size(data, path, graphs, texts):
+    found = read(data / path)
+    assert (len(found), sum(len(graph.texts) for graph in found)) == (graphs, texts)

@@ -1,0 +1,59 @@
+from collections import Counter
+from decimal import Decimal
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from torch_geometric.data import Data
+from toy import triples
+
+from graphllada import InputError
+from graphllada.graphs.cutting import cut
+from graphllada.graphs.data import from_data, to_data
+from graphllada.graphs.values import write_date, write_number
+
+GRAPHS = st.lists(st.tuples(*[st.sampled_from("uvwxyz")] * 3), min_size=1, max_size=30).map(lambda rows: triples(*rows))
+
+
+def test_edges_run_both_ways():
+    data = to_data(triples(("a", "likes", "b"), ("c", "knows", "a")))
+    assert data.names == ["a", "b", "c"]
+    assert data.edge_index.tolist() == [[0, 1, 2, 0], [1, 0, 0, 2]]
+    assert data.reverse.tolist() == [False, True, False, True]
+    assert data.relations == ["likes", "likes", "knows", "knows"]
+
+
+@given(GRAPHS)
+def test_pyg_data_gives_its_triples_back(graph):
+    assert [triple.terms for triple in from_data(to_data(graph))] == [triple.terms for triple in graph]
+
+
+def test_plain_pyg_data_tells_nodes_apart_by_number():
+    (triple,) = from_data(Data(edge_index=torch.tensor([[0], [1]]), names=["Abacab", "Abacab"], relations=["onAlbum"]))
+    assert triple.names == ("Abacab", "on album", "Abacab") and triple.subject != triple.object
+    with pytest.raises(InputError, match="`names`"):
+        from_data(Data(edge_index=torch.tensor([[0], [1]])))
+
+
+@given(GRAPHS, st.integers(1, 8))
+def test_cutting_keeps_every_triple_once_in_even_pieces(graph, limit):
+    pieces = cut(graph, limit)
+    sizes = [len(piece) for piece in pieces]
+    assert Counter(triple for piece in pieces for triple in piece) == Counter(graph)
+    assert 1 <= min(sizes) <= max(sizes) <= min(limit, min(sizes) + 1)
+
+
+def test_cutting_keeps_a_chain_together():
+    graph = triples(("a", "r", "b"), ("a", "r", "c"), ("c", "r", "e"), ("b", "r", "d"))
+    assert cut(graph, 2) == [(graph[0], graph[3]), (graph[1], graph[2])]
+
+
+@given(st.dates())
+def test_dates_agree_with_strftime(day):
+    assert write_date(day.isoformat()) == f"{day.day} {day:%B} {day.year}"
+
+
+@given(st.decimals(min_value=-(10**20), max_value=10**20, places=4))
+def test_a_written_number_keeps_its_value(number):
+    assert Decimal(write_number(str(number)).replace(",", "")) == number

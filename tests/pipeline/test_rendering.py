@@ -1,0 +1,32 @@
+import pytest
+
+from graphllada.graphs.triples import Node
+from graphllada.pipeline.rendering import has_bare_names, render
+
+
+def wording(template):
+    return tuple(Node(part, part) if number % 2 else part for number, part in enumerate(template.split("|")))
+
+
+@pytest.mark.parametrize(
+    ("template", "text"),
+    [
+        ("|Ann|'s club is|Clyde F.C.|.|Ann| left.", "Ann's club is Clyde F.C. Ann left."),
+        (" the|The Hague| is in the|Netherlands| .", "The Hague is in the Netherlands."),
+        ("|Ann| is a|engineer| and an|pilot|.", "Ann is an engineer and a pilot."),
+        ("|Ann| has an|MBA| from a|university|.", "Ann has an MBA from a university."),
+        ('|Ann| (|1815|) wrote "|Notes|", a|Oslo|-born work,.', 'Ann (1815) wrote "Notes", an Oslo-born work.'),
+        (" The the|Ajax||Ajax| is is in India in in|May|..", "The Ajax is in India in May."),
+        ("|iPhone|costs $|5|.", "iPhone costs $5."),
+    ],
+)
+def test_text_is_mended_around_names(template, text):
+    rendered, mentions = render(wording(template))
+    assert rendered == text
+    assert [rendered[mention.start : mention.end] for mention in mentions] == [mention.node.name for mention in mentions]
+    assert {mention.node.name for mention in mentions} == set(template.split("|")[1::2])
+
+
+def test_bare_names_are_noticed():
+    assert has_bare_names(wording("|Ann| is here.|Oslo|,|Rome|."))
+    assert not has_bare_names(wording("|Ann| is here.|St. Olaf| is too."))

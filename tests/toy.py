@@ -1,0 +1,108 @@
+"""A toy corpus and a tiny random backbone, so that most tests need no download."""
+
+import random
+from dataclasses import replace
+
+import torch
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
+from transformers import PreTrainedTokenizerFast, RobertaConfig, RobertaForMaskedLM
+
+from graphllada.graphs.names import plain_triple
+from graphllada.graphs.triples import Graph
+from graphllada.models.backbones.loading import load_backbone
+from graphllada.models.graph_llada import GraphLLaDA
+from graphllada.settings import (
+    CanvasRule,
+    DecodingSettings,
+    EncoderSettings,
+    LoraSettings,
+    MaskingSettings,
+    ModelSettings,
+    Recipe,
+    Stage,
+    TrainingSettings,
+)
+
+PEOPLE = ["Ann", "Bob", "Cyd", "Dov", "Eli", "Fay", "Gus", "Hal"]
+TOWNS = ["Oslo", "Rome", "Lima", "Bern", "Kyiv", "Doha"]
+SENTENCES = {"birth place": "{0} was born in {1}.", "mayor": "{1} leads {0}.", "friend": "{0} likes {1}."}
+
+
+def triples(*rows):
+    return tuple(plain_triple(*row) for row in rows)
+
+
+def _made_up(name, rng):
+    return name[0] + "".join(rng.choices("aeioubcdklmxźñ東<>{", k=rng.randint(2, 7))) + name[-1]
+
+
+def toy_corpus(count, seed):
+    """One or two facts a graph. A birth place is always stated first, wherever the graph lists it."""
+    rng = random.Random(seed)
+    graphs = []
+    for number in range(count):
+        (person, other), town = rng.sample(PEOPLE, 2), rng.choice(TOWNS)
+        # Made-up names of all lengths make the model point at nodes, where a few would let it learn them by heart.
+        person, other, town = (rng.choice([name, _made_up(name, rng)]) for name in (person, other, town))
+        born, mayor, friend = (person, "birth place", town), (town, "mayor", other), (person, "friend", other)
+        facts = rng.choice([[born], [mayor], [friend], [born, mayor], [born, friend]])
+        text = " ".join(SENTENCES[relation].format(subject, object_) for subject, relation, object_ in facts)
+        graphs.append(Graph(str(number), triples(*rng.sample(facts, len(facts))), (text,)))
+    return graphs
+
+
+def write_backbone(folder):
+    bpe = Tokenizer(models.BPE())
+    bpe.pre_tokenizer, bpe.decoder = pre_tokenizers.ByteLevel(add_prefix_space=False), decoders.ByteLevel()
+    trainer = trainers.BpeTrainer(
+        special_tokens=["<s>", "<pad>", "</s>", "<mask>"],
+        initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+        show_progress=False,
+    )
+    bpe.train_from_iterator([" " + " ".join([*PEOPLE, *TOWNS, *SENTENCES, *SENTENCES.values()])], trainer)
+    special = {"cls_token": "<s>", "pad_token": "<pad>", "sep_token": "</s>", "mask_token": "<mask>"}
+    PreTrainedTokenizerFast(tokenizer_object=bpe, **special).save_pretrained(folder)
+    config = RobertaConfig(
+        vocab_size=bpe.get_vocab_size(),
+        hidden_size=48,
+        num_hidden_layers=2,
+        num_attention_heads=4,
+        intermediate_size=96,
+        max_position_embeddings=200,
+        initializer_range=0.15,
+    )
+    torch.manual_seed(0)
+    RobertaForMaskedLM(config).save_pretrained(folder)
+
+
+def tiny_settings(backbone, **changes):
+    settings = ModelSettings(
+        backbone=str(backbone),
+        encoder=EncoderSettings(node_width=16, relation_width=8, heads=2),
+        lora=LoraSettings(rank=8, alpha=16),
+        canvas=CanvasRule(base=3, per_triple=6, per_name_token=1),
+    )
+    return replace(settings, **changes)
+
+
+def tiny_recipe(backbone, stage1, stage2, model=None, **training):
+    return Recipe(
+        model=tiny_settings(backbone, **(model or {})),
+        masking=MaskingSettings(blanks=0.05),
+        training=TrainingSettings(
+            stage1=Stage(steps=stage1, learning_rate=5e-3),
+            stage2=Stage(steps=stage2, learning_rate=8e-3),
+            **{"batch_size": 16, "accumulate": 1, "dev_every": 1000} | training,
+        ),
+        decoding=DecodingSettings(block=4, lambda_=0.1),
+    )
+
+
+def random_model(backbone, **changes):
+    """Untrained, with LoRA that is not zero."""
+    torch.manual_seed(1)
+    model = GraphLLaDA(load_backbone(backbone), tiny_settings(backbone, **changes))
+    for name, weight in model.learned().items():
+        if "lora_B" in name:
+            torch.nn.init.normal_(weight, std=0.05)
+    return model

@@ -1,0 +1,112 @@
+import random
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from toy import triples
+
+from graphllada.graphs.triples import Graph, Node, nodes_of
+from graphllada.models.layout import FINISHED
+from graphllada.models.prompts import Prompt
+from graphllada.models.vocabulary import Vocabulary
+from graphllada.settings import DataSettings, ModelSettings
+from graphllada.training.examples import build_examples, in_text_order
+from graphllada.training.masking import mask_blanks, mask_blocks, mask_canvas
+from graphllada.training.variation import Variation
+
+FACTS = triples(("Ann Lee", "club", "Ajax"), ("Ann Lee", "birth place", "Oslo"))
+VOCABULARY = Vocabulary(size=100, mask=99, ends=(98,))
+PROMPT = Prompt((), (1,), (), canvas=8)
+
+
+def examples(texts, facts=FACTS):
+    settings = DataSettings(strict=True, pronouns="remove")
+    return build_examples([Graph("1", facts, tuple(texts))], settings, ModelSettings())
+
+
+def shown(wording):
+    return "".join(f"[{part.name}]" if isinstance(part, Node) else part for part in wording)
+
+
+@pytest.mark.parametrize(
+    ("text", "learned"),
+    [
+        ("Ann Lee was born in Oslo. She plays for Ajax.", "[Ann Lee] was born in [Oslo] and plays for [Ajax]."),
+        ("Ann Lee was born in Oslo and she joined Ajax", "[Ann Lee] was born in [Oslo] and joined [Ajax]."),
+        ('Ann Lee was born in Oslo . Her club is "Ajax".', "[Ann Lee] was born in [Oslo]. [Ann Lee]'s club is [Ajax]."),
+    ],
+)
+def test_references_are_tidied_and_lose_their_pronouns(text, learned):
+    assert [shown(example.wording) for example in examples([text]).kept] == [learned]
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("Ann Lee was born in Oslo.", "a node is not found"),
+        ("Ann Lee of Ajax was born in Oslo, Norway.", "name or number that the graph lacks"),
+        ("Ann Lee of Ajax was born in in Oslo.", "doubled word"),
+        ("Ann Lee left Oslo when Ajax hired her.", "pronoun"),
+    ],
+)
+def test_an_unfaithful_reference_is_left_out_with_its_reason(text, reason):
+    built = examples([text])
+    assert not built.kept and reason in built.left_out[0][1]
+
+
+def test_facts_take_the_order_of_the_text():
+    (example,) = examples(["Born in Oslo, Ann Lee plays for Ajax."]).kept
+    assert in_text_order(FACTS, example.wording) == FACTS[::-1]
+
+
+def test_values_that_the_text_lists_become_one_node():
+    facts = triples(("Soup", "ingredient", "Salt"), ("Soup", "ingredient", "Leek"))
+    kept = examples(["Soup has Leek and Salt."], facts).kept
+    varied = Variation(kept, DataSettings(lists=1), 7, [])(kept[0], random.Random(0))
+    assert [triple.names for triple in varied.triples] == [("Soup", "ingredient", "Leek and Salt")]
+    assert shown(varied.wording) == "[Soup] has [Leek and Salt]."
+
+
+def test_an_inverse_wording_turns_the_triple_round():
+    kept = examples(["Bob is the mayor of Oslo."] * 2, triples(("Oslo", "mayor", "Bob"))).kept
+    vary = Variation(kept, DataSettings(reword_relations=1), 7, [" dentist"])
+    varied = [vary(kept[0], random.Random(seed)) for seed in range(60)]
+    assert {(*example.triples[0].names, shown(example.wording)) for example in varied} == {
+        ("Bob", "mayor of", "Oslo", "[Bob] is the mayor of [Oslo]."),
+        ("Bob", "is mayor of", "Oslo", "[Bob] is the mayor of [Oslo]."),
+        ("Oslo", "has mayor", "Bob", "[Bob] is the mayor of [Oslo]."),
+        ("Oslo", "dentist", "Bob", "[Bob] is the dentist of [Oslo]."),
+    }
+
+
+@given(st.integers())
+def test_a_varied_text_still_names_exactly_its_nodes(seed):
+    kept = examples(["Ann Lee was born in Oslo and plays for Ajax."]).kept
+    varied = Variation(kept, DataSettings(types=0.7, booleans=0.7), 7, [])(kept[0], random.Random(seed))
+    nodes = nodes_of(varied.triples)
+    assert {part for part in varied.wording if isinstance(part, Node)} == {node for node in nodes if not node.implied}
+    assert (" not " in shown(varied.wording)) == any(node.name == "no" for node in nodes)
+
+
+def filled(noised):
+    targets = iter(noised.targets)
+    return [next(targets) if token == 99 else token for token, _, part in noised.cells if part != FINISHED]
+
+
+@given(st.lists(st.integers(1, 50), min_size=1, max_size=20), st.integers())
+def test_targets_restore_the_answer_with_its_end_tokens(answer, seed):
+    rng = random.Random(seed)
+    for noised in (mask_canvas(PROMPT, answer, VOCABULARY, rng), mask_blocks(PROMPT, answer, [1, 4], VOCABULARY, rng)):
+        assert filled(noised)[: len(answer)] == answer and set(filled(noised)[len(answer) :]) == {98}
+        assert sum(noised.weights) == pytest.approx(1)
+    blanked = filled(mask_blanks(PROMPT, answer, {}, VOCABULARY, rng))
+    assert [token for token in blanked if token != VOCABULARY.filler] == [*answer, 98]
+
+
+def test_each_position_weighs_the_same_in_expectation():
+    rng, weight = random.Random(0), Counter()
+    for _ in range(4000):
+        noised = mask_canvas(PROMPT, list(range(1, 8)), VOCABULARY, rng)
+        weight.update(dict(zip(noised.targets, noised.weights, strict=True)))
+    assert [total / 4000 for total in weight.values()] == pytest.approx([1 / 8] * 8, abs=0.012)

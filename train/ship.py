@@ -1,0 +1,22 @@
+"""Copies a trained model into the package as its default, in half precision. It still computes in float32.
+
+python train/ship.py runs/default
+"""
+
+import argparse
+from pathlib import Path
+
+import torch
+
+from graphllada.models.saving import load_model, save_model
+from graphllada.pipeline.loading import DEFAULT_MODEL
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    save_model(*load_model(parser.parse_args().folder), DEFAULT_MODEL, torch.float16)
+
+
+if __name__ == "__main__":
+    main()
