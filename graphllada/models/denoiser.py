@@ -7,7 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from graphllada.models.backbones.cache import CacheView
-from graphllada.models.graph_llada import EncodedGraphs, GraphLLaDA
+from graphllada.models.encoded import EncodedGraphs
+from graphllada.models.graph_llada import GraphLLaDA
 from graphllada.models.layout import FINISHED, Layout
 from graphllada.models.prompts import Prompt
 

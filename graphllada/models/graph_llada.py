@@ -1,7 +1,7 @@
 """Graph-LLaDA: a masked diffusion language model that reads a graph encoder's states in its prompt."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import replace
 from itertools import accumulate
 
 import torch
@@ -14,39 +14,25 @@ from graphllada.graphs.data import to_data
 from graphllada.graphs.triples import Kind, Triple
 from graphllada.models.backbones.cache import CacheView
 from graphllada.models.backbones.protocol import Backbone
+from graphllada.models.encoded import EncodedGraphs
 from graphllada.models.encoder import GraphEncoder, Projector
-from graphllada.models.layout import FINISHED, PROMPT, Layout
+from graphllada.models.layout import PROMPT, Layout
 from graphllada.models.planner import Planner
-from graphllada.models.pointer import Pointer, current_fact
+from graphllada.models.pointer import Pointer
 from graphllada.models.prompts import NO_FACT, Prompt, Prompter
+from graphllada.models.tracker import Tracker, last_tracked, locate
 from graphllada.models.vocabulary import PADDING
 from graphllada.settings import ModelSettings
 
 
-@dataclass(frozen=True)
-class EncodedGraphs:
-    """A batch of graphs as the language model and the pointer use them."""
-
-    states: Tensor
-    """`[batch, nodes, node width]`"""
-    embeddings: Tensor
-    """`[batch, nodes, width]`"""
-    pointable: Tensor
-    """`[batch, nodes]`"""
-    ends: Tensor
-    """`[batch, facts, 2]`, the subject and object of each."""
-    facts: Tensor
-    """`[batch, facts, features]`, for the planner."""
-    fact_counts: Tensor
-    """`[batch]`"""
-    token_facts: Tensor
-    """`[batch, prompt]`"""
-    keys: Tensor | None = None
-    """`[batch, nodes, key]`, known once the prompt has been through the language model."""
-
-    def __getitem__(self, rows: Tensor) -> "EncodedGraphs":
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return replace(self, **{name: value[rows] for name, value in values.items() if value is not None})
+class NodeTokens(nn.Module):
+    def __init__(self, width: int, settings: ModelSettings) -> None:
+        super().__init__()
+        self.pointer = Pointer(width, settings.encoder.node_width)
+        self.tracker = Tracker(width, settings)
+        # Tags tell apart nodes that are otherwise alike.
+        self.tags = nn.Parameter(0.7 * torch.randn(2 * settings.piece_triples, width))
+        self.filler = nn.Parameter(0.7 * torch.randn(width))
 
 
 class GraphModules(nn.Module):
@@ -57,14 +43,7 @@ class GraphModules(nn.Module):
         self.encoder = GraphEncoder(width, settings.encoder)
         self.projector = Projector(settings.encoder.node_width, width)
         self.planner = Planner(settings.encoder) if settings.planner else None
-        self.pointer = None
-        if settings.output == "nodes":
-            self.pointer = Pointer(width, settings.encoder.node_width)
-            facts = settings.piece_triples
-            # Tags tell apart nodes that are alike, and lead attention from the text to the fact being stated.
-            self.node_tags = nn.Parameter(0.7 * torch.randn(2 * facts, width))
-            self.fact_tags = nn.Parameter(0.4 * torch.randn(facts + 1, width))
-            self.filler = nn.Parameter(0.7 * torch.randn(width))
+        self.node_tokens = NodeTokens(width, settings) if settings.output == "nodes" else None
 
 
 class GraphLLaDA(nn.Module):
@@ -116,14 +95,19 @@ class GraphLLaDA(nn.Module):
             return pad_sequence(list(rows), batch_first=True, padding_value=padding).to(self.device)
 
         embeddings = padded((names + self._scale * self.graph.projector(states)).split(node_counts))
-        if self.graph.pointer is not None:
-            embeddings = embeddings + self._scale * self.graph.node_tags[: embeddings.size(1)]
+        if self.graph.node_tokens is not None:
+            embeddings = embeddings + self._scale * self.graph.node_tokens.tags[: embeddings.size(1)]
+        words = [self.prompter.name_tokens(triple.relation) for prompt in prompts for triple in prompt.triples]
+        relation_tokens = padded([torch.tensor(tokens, dtype=torch.long).unique() for tokens in words], PADDING)
         return EncodedGraphs(
             states=padded(states.split(node_counts)),
             embeddings=embeddings,
             pointable=padded((batch.kinds != Kind.BOOLEAN).split(node_counts)),
             ends=padded([graph.edge_index[:, ~graph.reverse].T for graph in graphs]),
             facts=padded(facts.split(fact_counts)),
+            relations=padded(edges[~batch.reverse].split(fact_counts)),
+            relation_tokens=padded(relation_tokens.split(fact_counts), PADDING),
+            last_tracked=padded([torch.tensor(last_tracked(prompt.triples)) for prompt in prompts]),
             fact_counts=torch.tensor(fact_counts, device=self.device),
             token_facts=padded([torch.tensor(prompt.facts) for prompt in prompts], NO_FACT),
         )
@@ -149,30 +133,25 @@ class GraphLLaDA(nn.Module):
         prompt_lengths = ((layout.part == PROMPT) & (layout.tokens != PADDING)).sum(1, keepdim=True)
         positions = (queries.index + prompt_lengths * (queries.part != PROMPT)) * (queries.tokens != PADDING)
         inputs = self._embed(queries.tokens, graphs)
-        if self.graph is None or self.graph.pointer is None or graphs is None:
-            return self.backbone.run(inputs, positions, attends, chosen, cache)[1], graphs
+        if self.graph is None or self.graph.node_tokens is None or graphs is None:
+            return self.backbone.run(inputs, positions, attends[:, None], chosen, cache)[1], graphs
 
+        tracker, pointer = self.graph.node_tokens.tracker, self.graph.node_tokens.pointer
         node_ids = self.vocabulary.first_node + torch.arange(graphs.states.size(1), device=self.device)
         is_node = layout.tokens[:, :, None] == node_ids
-        mentions = (is_node & (layout.part != PROMPT)[:, :, None]).float()
-        horizon = queries.index + (queries.part == FINISHED)
-        to_the_left = attends & (layout.index[:, None, :] < horizon[:, :, None])
-        current = current_fact(to_the_left.float() @ mentions > 0, graphs.ends, graphs.pointable, graphs.fact_counts)
-        inputs = inputs + self._fact_tags(queries, current, graphs)
-        hidden, words = self.backbone.run(inputs, positions, attends, chosen, cache)
+        place = locate(queries, layout, attends, is_node, graphs)
+        inputs = inputs + self._scale * tracker.hints(queries, place, graphs)
+        focused = attends[:, None] & tracker.focus(queries, layout, place, graphs, self.backbone.heads)
+        hidden, words = self.backbone.run(inputs, positions, focused, chosen, cache)
 
-        if graphs.keys is None:
-            first_slots = is_node.long().argmax(1)
-            slots = hidden.gather(1, first_slots[:, :, None].expand(-1, -1, hidden.size(-1)))
-            graphs = replace(graphs, keys=self.graph.pointer.keys(slots, graphs.states))
-        assert graphs.keys is not None
+        keys = graphs.keys
+        if keys is None:
+            first_slots = is_node.long().argmax(1)[:, :, None].expand(-1, -1, hidden.size(-1))
+            keys = pointer.keys(hidden.gather(1, first_slots), graphs.states)
         rows = chosen.nonzero()[:, 0]
-        unfinished = current[chosen] < graphs.fact_counts[rows]
-        ends = graphs.ends[rows, current[chosen] * unfinished]
-        is_end = (node_ids[:, None] == node_ids[ends][:, None, :]) & unfinished[:, None, None]
-        mentioned = (attends.float() @ mentions > 0)[chosen]
-        progress = torch.cat([mentioned[:, :, None], is_end], dim=-1).to(hidden.dtype)
-        return self.graph.pointer(hidden[chosen], words, graphs.keys[rows], progress, graphs.pointable[rows]), graphs
+        words = tracker.favour_relation(words, hidden, chosen, place, graphs)
+        progress = torch.cat([place.mentioned[..., None], place.ends], dim=-1)[chosen].to(hidden.dtype)
+        return pointer(hidden[chosen], words, keys[rows], progress, graphs.pointable[rows]), replace(graphs, keys=keys)
 
     def _mean_embeddings(self, names: Sequence[str]) -> Tensor:
         tokens = [self.prompter.name_tokens(name) for name in names]
@@ -187,14 +166,7 @@ class GraphLLaDA(nn.Module):
         node = tokens - self.vocabulary.first_node
         slots = graphs.embeddings.gather(1, node.clamp(min=0)[:, :, None].expand_as(inputs))
         inputs = torch.where((node >= 0)[:, :, None], slots, inputs)
-        if self.graph.pointer is None:
+        if self.graph.node_tokens is None:
             return inputs
-        return torch.where((tokens == self.vocabulary.filler)[:, :, None], self._scale * self.graph.filler, inputs)
-
-    def _fact_tags(self, queries: Layout, current: Tensor, graphs: EncodedGraphs) -> Tensor:
-        """A prompt token is tagged with its own fact and a canvas token with the current one. Tag 0 is "none"."""
-        assert self.graph is not None
-        own = graphs.token_facts.gather(1, queries.index.clamp(max=graphs.token_facts.size(1) - 1))
-        current = torch.where(current < graphs.fact_counts[:, None], current, NO_FACT)
-        tags = torch.where(queries.part == PROMPT, own, current) - NO_FACT
-        return self._scale * nn.functional.embedding(tags, self.graph.fact_tags)
+        filler = self._scale * self.graph.node_tokens.filler
+        return torch.where((tokens == self.vocabulary.filler)[:, :, None], filler, inputs)

@@ -1,4 +1,4 @@
-"""Node tokens: choosing between a word, the filler and a node, and keeping track of which facts are stated."""
+"""Node tokens: choosing between a word, the filler and a node."""
 
 import math
 
@@ -34,13 +34,3 @@ class Pointer(nn.Module):
         nodes = scores.masked_fill(~allowed, IMPOSSIBLE).log_softmax(-1).masked_fill(~allowed, IMPOSSIBLE)
         word, filler, node = self.gate(hidden).log_softmax(-1).split(1, dim=-1)
         return torch.cat([word + words.log_softmax(-1), filler, node + nodes], dim=-1)
-
-
-def current_fact(named: Tensor, ends: Tensor, pointable: Tensor, fact_counts: Tensor) -> Tensor:
-    """For each position, the first fact with an end that is still unnamed, or the count of facts if there is none.
-
-    named: `[batch, length, nodes]`. ends: `[batch, facts, 2]`. pointable: `[batch, nodes]`. fact_counts: `[batch]`.
-    """
-    settled = named | ~pointable[:, None, :]
-    stated = settled.gather(2, ends.flatten(1)[:, None, :].expand(-1, named.size(1), -1)).unflatten(2, (-1, 2)).all(-1)
-    return torch.minimum(stated.long().cumprod(-1).sum(-1), fact_counts[:, None])

@@ -36,7 +36,7 @@ def llada(data, tmp_path_factory):
 def test_logits_match_the_reference_model(llada, expected):
     tokens = torch.tensor(expected["input_ids"])
     everywhere = torch.ones_like(tokens, dtype=torch.bool)
-    positions, attends = torch.arange(14).expand(2, -1), torch.ones(2, 14, 14, dtype=torch.bool)
+    positions, attends = torch.arange(14).expand(2, -1), torch.ones(2, 1, 14, 14, dtype=torch.bool)
     _, logits = llada.backbone.run(llada.backbone.embeddings(tokens), positions, attends, everywhere, None)
     torch.testing.assert_close(logits, torch.tensor(expected["logits"]).flatten(0, 1), atol=1e-4, rtol=0)
 

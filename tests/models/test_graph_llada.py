@@ -33,7 +33,7 @@ def test_the_order_of_triples_does_not_change_node_states(backbone):
 
 def test_the_backbone_gives_the_logits_of_plain_transformers(backbone):
     ours, tokens = load_backbone(backbone), torch.tensor([[0, 40, 3, 77, 3, 2]])
-    attends = torch.ones(1, 6, 6, dtype=torch.bool)
+    attends = torch.ones(1, 1, 6, 6, dtype=torch.bool)
     _, logits = ours.run(ours.embeddings(tokens), torch.arange(6)[None], attends, tokens == 3, None)
     torch.testing.assert_close(logits, AutoModelForMaskedLM.from_pretrained(backbone)(tokens).logits[tokens == 3])
 

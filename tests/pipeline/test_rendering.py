@@ -23,7 +23,9 @@ def wording(template):
 def test_text_is_mended_around_names(template, text):
     rendered, mentions = render(wording(template))
     assert rendered == text
-    assert [rendered[mention.start : mention.end] for mention in mentions] == [mention.node.name for mention in mentions]
+    assert [rendered[mention.start : mention.end] for mention in mentions] == [
+        mention.node.name for mention in mentions
+    ]
     assert {mention.node.name for mention in mentions} == set(template.split("|")[1::2])
 
 

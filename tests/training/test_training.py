@@ -83,10 +83,12 @@ def test_the_best_checkpoint_is_kept(backbone, tmp_path, monkeypatch):
     snapshots = {}
 
     def snapshot(progress, schedule):
-        snapshots[progress.step] = load_file(tmp_path / "checkpoint.safetensors")["weights/graph.filler"].clone()
+        snapshots[progress.step] = load_file(tmp_path / "checkpoint.safetensors")[
+            "weights/graph.node_tokens.filler"
+        ].clone()
 
     train(tiny_recipe(backbone, 0, 3, dev_every=1), TRAIN, tmp_path, dev=DEV[:1], observe=snapshot)
-    kept = graphllada.load(tmp_path).model.graph.filler
+    kept = graphllada.load(tmp_path).model.graph.node_tokens.filler
     assert history(tmp_path)["best_step"] == 2
     assert torch.equal(kept, snapshots[2]) and not torch.equal(kept, snapshots[3])
 

@@ -14,6 +14,7 @@ class Backbone(Protocol):
     """The transformers model, which LoRA is added to in place."""
     vocabulary: Vocabulary
     embeddings: nn.Embedding
+    heads: int
     max_positions: int
     opening: Sequence[int]
     """Tokens before the triples of a prompt."""
@@ -30,5 +31,6 @@ class Backbone(Protocol):
     ) -> tuple[Tensor, Tensor]:
         """Hidden states `[batch, length, width]`, and logits `[chosen, vocabulary]`.
 
-        inputs: `[batch, length, width]`. positions, chosen: `[batch, length]`. attends: `[batch, length, keys]`.
+        inputs: `[batch, length, width]`. positions, chosen: `[batch, length]`.
+        attends: `[batch, heads or 1, length, keys]`.
         """

@@ -46,6 +46,7 @@ class StockBackbone:
         self.network: nn.Module = network.eval().requires_grad_(False)
         self.vocabulary, self.opening, self.closing = vocabulary, opening, closing
         self.embeddings = cast(nn.Embedding, network.get_input_embeddings())
+        self.heads: int = network.config.num_attention_heads
         self._body = network.base_model
         self._tokenizer = tokenizer
         # RoBERTa's family counts positions from after its padding index.
@@ -73,7 +74,7 @@ class StockBackbone:
             output = self.network(
                 inputs_embeds=inputs,
                 position_ids=positions + self._first_position,
-                attention_mask=attends[:, None],
+                attention_mask=attends,
                 use_cache=False,
                 cache_view=cache,
             )
