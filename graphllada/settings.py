@@ -104,10 +104,16 @@ class DataSettings:
     """Categories kept out of training. Dev scores then come from these alone."""
     strict: bool = False
     """Leaves out pairs whose text lacks a node or has a name or number that the graph lacks."""
+    texts_per_graph: Positive | None = None
+    """Keeps only this many of a graph's references, the most typically worded."""
     pronouns: Literal["keep", "remove"] = "keep"
+    """With node tokens, "remove" rewrites "he" and "she" away. The variations below also need node tokens."""
     reword_relations: Share = 0.0
+    """Chance that a relation is reworded, inverted, or swapped for another noun in graph and text."""
     hide_names: Share = 0.0
+    """Chance that the prompt shows a node by its slot alone."""
     lists: Share = 0.0
+    """Chance that values which a text lists become one node. `types` and `booleans` add a fact of that kind."""
     types: Share = 0.0
     booleans: Share = 0.0
 

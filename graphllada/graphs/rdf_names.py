@@ -108,7 +108,7 @@ def _lists(statements: Sequence[Statement]) -> tuple[dict[Term, list[Term]], set
     first = {
         s: o for s, p, o in statements if p == RDF.first and isinstance(s, BNode) and (facts[s], uses[s]) == (2, 1)
     }
-    rest = {s: o for s, p, o in statements if p == RDF.rest and s in first}
+    rest: dict[Term, Term] = {s: o for s, p, o in statements if p == RDF.rest and s in first}
     lists, cells = {}, set()
     # Each cell is pointed at once, so a walk from a head cannot enter a cycle.
     for head in rest.keys() - rest.values():

@@ -1,7 +1,7 @@
 """The one form that every reader produces."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 from graphllada.errors import InputError
@@ -24,6 +24,8 @@ class Node:
     term: str
     name: str = field(compare=False)
     kind: Kind = field(default=Kind.NAME, compare=False)
+    copy: int = 0
+    """Tells apart the stand-ins for one node that `untangle` makes."""
 
     @property
     def implied(self) -> bool:
@@ -63,6 +65,23 @@ class Graph:
 def nodes_of(triples: Iterable[Triple]) -> tuple[Node, ...]:
     """The distinct nodes, in order of first appearance."""
     return tuple(dict.fromkeys(node for triple in triples for node in (triple.subject, triple.object)))
+
+
+def untangle(triples: Iterable[Triple], where: Callable[[Node], bool] = lambda _: True) -> tuple[Triple, ...]:
+    """Gives a fact whose ends are both known already a copy of its object.
+
+    Each fact then brings in a node, so a text that names every node has a place for every fact: "born in Oslo and
+    died in Oslo".
+    """
+    known: set[Node] = set()
+    untangled = []
+    for number, triple in enumerate(triples, 1):
+        is_new = triple.subject not in known and triple.subject != triple.object and not triple.object.implied
+        if (triple.object in known or triple.object == triple.subject) and not is_new and where(triple.object):
+            triple = replace(triple, object=replace(triple.object, copy=number))
+        known |= {triple.subject, triple.object}
+        untangled.append(triple)
+    return tuple(untangled)
 
 
 def check_graph(graph: Graph) -> Graph:

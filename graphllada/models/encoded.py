@@ -13,8 +13,8 @@ class EncodedGraphs:
     """`[batch, nodes, node width]`"""
     embeddings: Tensor
     """`[batch, nodes, width]`"""
-    pointable: Tensor
-    """`[batch, nodes]`"""
+    present: Tensor
+    """`[batch, nodes]`, false for padding."""
     ends: Tensor
     """`[batch, facts, 2]`, the subject and object of each."""
     facts: Tensor

@@ -11,7 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 from torch_geometric.data import Batch
 
 from graphllada.graphs.data import to_data
-from graphllada.graphs.triples import Kind, Triple
+from graphllada.graphs.triples import Triple
 from graphllada.models.backbones.cache import CacheView
 from graphllada.models.backbones.protocol import Backbone
 from graphllada.models.encoded import EncodedGraphs
@@ -102,7 +102,7 @@ class GraphLLaDA(nn.Module):
         return EncodedGraphs(
             states=padded(states.split(node_counts)),
             embeddings=embeddings,
-            pointable=padded((batch.kinds != Kind.BOOLEAN).split(node_counts)),
+            present=padded(torch.ones_like(batch.kinds, dtype=torch.bool).split(node_counts)),
             ends=padded([graph.edge_index[:, ~graph.reverse].T for graph in graphs]),
             facts=padded(facts.split(fact_counts)),
             relations=padded(edges[~batch.reverse].split(fact_counts)),
@@ -151,7 +151,7 @@ class GraphLLaDA(nn.Module):
         rows = chosen.nonzero()[:, 0]
         words = tracker.favour_relation(words, hidden, chosen, place, graphs)
         progress = torch.cat([place.mentioned[..., None], place.ends], dim=-1)[chosen].to(hidden.dtype)
-        return pointer(hidden[chosen], words, keys[rows], progress, graphs.pointable[rows]), replace(graphs, keys=keys)
+        return pointer(hidden[chosen], words, keys[rows], progress, graphs.present[rows]), replace(graphs, keys=keys)
 
     def _mean_embeddings(self, names: Sequence[str]) -> Tensor:
         tokens = [self.prompter.name_tokens(name) for name in names]

@@ -75,7 +75,7 @@ class Prompter:
         rule = self.settings.canvas
         spelled = 0 if pointing else sum(len(self.name_tokens(node.name)) for node in slots)
         canvas = rule.base + rule.per_triple * len(triples) + math.ceil(rule.per_name_token * spelled)
-        required = tuple(slot for node, slot in slots.items() if pointing and not node.implied)
+        required = tuple(slots.values()) if pointing else ()
         return Prompt(tuple(triples), tuple(tokens), tuple(facts), canvas, required)
 
     def hidden(self, prompt: Prompt) -> Prompt:

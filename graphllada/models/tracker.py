@@ -38,9 +38,8 @@ def locate(queries: Layout, keys: Layout, attends: Tensor, is_node: Tensor, grap
     mentions = (is_node & (keys.part != PROMPT)[:, :, None]).float()
     horizon = queries.index + (queries.part == FINISHED)
     named = (attends & (keys.index[:, None, :] < horizon[:, :, None])).float() @ mentions > 0
-    settled = named | ~graphs.pointable[:, None, :]
-    ends_settled = settled.gather(2, graphs.ends.flatten(1)[:, None, :].expand(-1, named.size(1), -1))
-    stated = ends_settled.unflatten(2, (-1, 2)).all(-1)
+    ends_named = named.gather(2, graphs.ends.flatten(1)[:, None, :].expand(-1, named.size(1), -1))
+    stated = ends_named.unflatten(2, (-1, 2)).all(-1)
     current = torch.minimum(stated.long().cumprod(-1).sum(-1), graphs.fact_counts[:, None])
     ends = _ends_of(current, graphs)
     return Place(current, ends, named, attends.float() @ mentions > 0)
@@ -49,11 +48,12 @@ def locate(queries: Layout, keys: Layout, attends: Tensor, is_node: Tensor, grap
 def last_tracked(triples: Sequence[Triple]) -> list[int]:
     """For each value of `current`, the last fact before it that brought in a node, or NO_FACT.
 
-    A fact that brings in none, such as a boolean, is never current: it is in view with the fact that follows it.
+    A fact that brings in none is never current: it is in view with the fact that follows it. Only training has
+    such facts, because references often leave them implied.
     """
     known, last = set(), [NO_FACT]
     for number, triple in enumerate(triples):
-        ends = {end for end in (triple.subject, triple.object) if not end.implied}
+        ends = {triple.subject, triple.object}
         last.append(last[-1] if ends <= known else number)
         known |= ends
     return last
@@ -115,7 +115,7 @@ def _of_fact(values: Tensor, facts: Tensor, graphs: EncodedGraphs) -> Tensor:
 
 
 def _ends_of(facts: Tensor, graphs: EncodedGraphs) -> Tensor:
-    nodes = torch.arange(graphs.pointable.size(1), device=facts.device)
+    nodes = torch.arange(graphs.present.size(1), device=facts.device)
     return _of_fact(graphs.ends + 1, facts, graphs)[:, :, None, :] - 1 == nodes[:, None]
 
 

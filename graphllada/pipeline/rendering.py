@@ -4,14 +4,14 @@ import re
 
 from graphllada.graphs.triples import Node
 from graphllada.mentions.finding import Mention
-from graphllada.mentions.wording import NODE_MARK, Marks, Wording
+from graphllada.mentions.wording import NODE_MARK, Marks, Wording, joined
 
 _SENTENCE_END = re.compile(r"[.!?](?:\s+|$)")
 
 
 def render(wording: Wording) -> tuple[str, list[Mention]]:
     marks = Marks([])
-    marked = _spaced(marks.write(wording))
+    marked = _spaced(marks.write(_spoken(wording)))
     marked = re.sub(rf"\b([Tt]he|[Aa]n?) ({NODE_MARK})", lambda m: _article(m[1], marks.node(m[2])) + m[2], marked)
     text, mentions = "", []
     for part in marks.read(marked):
@@ -25,8 +25,13 @@ def render(wording: Wording) -> tuple[str, list[Mention]]:
 
 def has_bare_names(wording: Wording) -> bool:
     """Whether some sentence has a node and no word, and so states nothing."""
-    sentences = _SENTENCE_END.split(_spaced(Marks([]).write(wording)))
+    sentences = _SENTENCE_END.split(_spaced(Marks([]).write(_spoken(wording))))
     return any(re.search(NODE_MARK, sentence) and not re.search(r"\w", sentence) for sentence in sentences)
+
+
+def _spoken(wording: Wording) -> Wording:
+    """An implied node's token only marks its fact as stated."""
+    return joined(part for part in wording if not (isinstance(part, Node) and part.implied))
 
 
 def _spaced(text: str) -> str:

@@ -53,7 +53,7 @@ def _result(graph: Graph, drafts: Sequence[Draft], tracer: Writer | None) -> Res
             NodeSpan(offset + mention.start, offset + mention.end, mention.node.term) for mention in draft.mentions
         ]
         offset += len(draft.text) + 1
-    missing = {node for draft in drafts for node in draft.missing}
+    missing = {node.term for draft in drafts for node in draft.missing}
     return Result(
         id=graph.id,
         text=" ".join(draft.text for draft in drafts),
@@ -66,6 +66,6 @@ def _result(graph: Graph, drafts: Sequence[Draft], tracer: Writer | None) -> Res
             )
             for draft in drafts
         ),
-        missing=tuple(node.name for node in nodes_of(graph.triples) if node in missing),
+        missing=tuple(node.name for node in nodes_of(graph.triples) if node.term in missing),
         finished=all(draft.decoded.ended for draft in drafts),
     )

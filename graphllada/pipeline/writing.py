@@ -9,7 +9,7 @@ from graphllada.decoding.loop import Decoded, decode
 from graphllada.decoding.protocol import Constraint
 from graphllada.errors import InputError
 from graphllada.graphs.cutting import cut
-from graphllada.graphs.triples import Node, Triple
+from graphllada.graphs.triples import Node, Triple, untangle
 from graphllada.mentions.finding import Mention, find_mentions
 from graphllada.models.denoiser import GraphDenoiser
 from graphllada.models.graph_llada import GraphLLaDA
@@ -45,8 +45,8 @@ class Writer:
     def pieces(self, triples: Sequence[Triple], source: str) -> list[tuple[Triple, ...]]:
         """Cuts a graph until each piece is of a size the model knows, and fits its positions with a canvas."""
         pieces = []
-        for piece in cut(triples, self.model.settings.piece_triples):
-            prompt = self.model.prompter.prompt(piece)
+        for piece in cut(tuple(dict.fromkeys(triples)), self.model.settings.piece_triples):
+            prompt = self._prompt(piece)
             if prompt.canvas <= self._room(prompt):
                 pieces.append(piece)
             elif len(piece) > 1:
@@ -61,7 +61,7 @@ class Writer:
     def write(self, pieces: Sequence[tuple[Triple, ...]]) -> list[list[Draft]]:
         """One draft for each piece, or several where the piece had to be split."""
         planned = self.model.plan(pieces) if self.settings.plan else pieces
-        drafts = self._draft([self.model.prompter.prompt(piece) for piece in planned], _LONGER_CANVASES)
+        drafts = self._draft([self._prompt(piece) for piece in planned], _LONGER_CANVASES)
         written = [[draft] for draft in drafts]
         failed = [number for number, draft in enumerate(drafts) if self._failed(draft) and len(pieces[number]) > 1]
         if failed:
@@ -80,6 +80,9 @@ class Writer:
             else:
                 commits.append(Commit("" if token == vocabulary.filler else self.spell(token), step, confidence))
         return tuple(commits)
+
+    def _prompt(self, piece: Sequence[Triple]) -> Prompt:
+        return self.model.prompter.prompt(untangle(piece) if self.pointing else piece)
 
     def _failed(self, draft: Draft) -> bool:
         return not draft.decoded.ended or (self.constrained and (draft.bare_names or bool(draft.missing)))

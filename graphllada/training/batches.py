@@ -41,17 +41,17 @@ class Batches:
 
     def _noise(self, example: Example, rng: random.Random) -> Noised:
         noised = self._mask(self.vary(example, rng) if self.recipe.model.output == "nodes" else example, rng)
-        # Variation and filler can lengthen an example that only just fitted.
-        while (
-            len(noised.prompt.tokens) + max(index for _, index, _ in noised.cells)
-            >= self.prompter.backbone.max_positions
-        ):
-            noised = self._mask(example, rng)
-        return noised
+        length = len(noised.prompt.tokens) + max(index for _, index, _ in noised.cells) + 1
+        if length <= self.prompter.backbone.max_positions:
+            return noised
+        # Variation and filler can lengthen an example that only just fitted. Its plain form is known to fit.
+        prompt = self.prompter.prompt(example.triples)
+        answer = self.prompter.to_tokens(example.answer(self.recipe.model), prompt)
+        return mask_canvas(prompt, answer, self.prompter.vocabulary, rng)
 
     def _mask(self, example: Example, rng: random.Random) -> Noised:
         model, masking, vocabulary = self.recipe.model, self.recipe.masking, self.prompter.vocabulary
-        triples: Sequence = example.triples
+        triples = example.triples
         if model.planner:
             triples = in_text_order(rng.sample(triples, len(triples)), example.wording)
         named = [node for node in nodes_of(triples) if node.kind is Kind.NAME]

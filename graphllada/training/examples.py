@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from graphllada.graphs.triples import Graph, Triple, nodes_of
+from graphllada.graphs.triples import Graph, Triple, nodes_of, untangle
 from graphllada.mentions.finding import find_mentions
 from graphllada.mentions.wording import NODE_MARK, Marks, Wording, to_wording
 from graphllada.settings import DataSettings, ModelSettings
 from graphllada.training.pronouns import remove_pronouns
+from graphllada.training.typicality import typicality
 
 # Capitalised words in references that name nothing.
 _PLAIN_CAPITALS = {"I", "A"}
@@ -39,7 +40,7 @@ class Examples:
 def build_examples(graphs: Iterable[Graph], data: DataSettings, model: ModelSettings) -> Examples:
     examples = Examples()
     for graph in graphs:
-        triples = tuple(dict.fromkeys(graph.triples))
+        triples = untangle(dict.fromkeys(graph.triples), where=lambda node: node.implied)
         named = [node for node in nodes_of(triples) if not node.implied]
         if not graph.texts:
             examples.left_out.append((graph.source, "no text", ""))
@@ -54,7 +55,9 @@ def build_examples(graphs: Iterable[Graph], data: DataSettings, model: ModelSett
             if isinstance(outcome, str):
                 examples.left_out.append((graph.source, outcome, text))
             else:
-                examples.kept.append(Example(triples, outcome, text, graph.source))
+                examples.kept.append(Example(triples, _with_implied(outcome, triples), text, graph.source))
+    if data.texts_per_graph is not None:
+        _keep_typical(examples, data.texts_per_graph)
     return examples
 
 
@@ -66,6 +69,32 @@ def in_text_order(triples: Sequence[Triple], wording: Wording) -> tuple[Triple, 
         return sorted((wording.index(end) if end in wording else len(wording) for end in ends), reverse=True)
 
     return tuple(sorted(triples, key=stated_at))
+
+
+def _with_implied(wording: Wording, triples: Sequence[Triple]) -> Wording:
+    """An implied node gets a silent token after the words that state it: its relation's, or else the text's last."""
+    marks = Marks(nodes_of(triples))
+    text = marks.write(wording)
+    for triple in triples:
+        if triple.object.implied:
+            stems = [re.escape(word[:5]) for word in triple.relation.split() if len(word) > 3]
+            ends = [word.end() for stem in stems for word in re.finditer(rf"\b{stem}\w*", text, re.IGNORECASE)]
+            place = max(ends, default=len(text.rstrip(".!? ")))
+            text = text[:place] + marks.of(triple.object) + text[place:]
+    return marks.read(text)
+
+
+def _keep_typical(examples: Examples, per_graph: int) -> None:
+    scores = typicality([(example.triples, example.wording) for example in examples.kept])
+    ranked = sorted(zip(scores, examples.kept, strict=True), key=lambda pair: -pair[0])
+    taken: Counter[frozenset[Triple]] = Counter()
+    examples.kept = []
+    for _, example in ranked:
+        taken[frozenset(example.triples)] += 1
+        if taken[frozenset(example.triples)] <= per_graph:
+            examples.kept.append(example)
+        else:
+            examples.left_out.append((example.source, "its graph has more typical texts", example.text))
 
 
 def _cleaned(wording: Wording, triples: Sequence[Triple], data: DataSettings) -> Wording | str:

@@ -19,7 +19,7 @@ from graphllada.models.graph_llada import GraphLLaDA
 from graphllada.models.hub import locate
 from graphllada.models.saving import CONFIG, load_model, write_atomically
 from graphllada.pipeline.verbalizer import Verbalizer
-from graphllada.settings import Recipe
+from graphllada.settings import ModelSettings, Recipe
 from graphllada.training.checkpoints import CHECKPOINT, Checkpoint, Progress
 from graphllada.training.examples import Example, Examples, build_examples
 from graphllada.training.trainer import Observer, Trainer
@@ -77,7 +77,10 @@ def _split(graphs: Sequence[Graph], dev: Sequence[Graph], recipe: Recipe) -> tup
 
 def _starting_model(recipe: Recipe, start_from: str | Path | None) -> GraphLLaDA:
     if start_from is not None:
-        return load_model(Path(start_from))[0]
+        model = load_model(Path(start_from))[0]
+        if recipe.model not in (ModelSettings(), model.settings):
+            log.warning("The recipe's [model] settings are not used: the run keeps those of %s.", start_from)
+        return model
     settings = recipe.model
     folder = locate(settings.backbone, settings.revision)
     # The saved model must find this very backbone again, from any directory and after the Hub's copy has moved on.
@@ -96,10 +99,7 @@ def _usable_examples(graphs: Sequence[Graph], recipe: Recipe, model: GraphLLaDA,
     for example in examples.kept:
         prompt = model.prompter.prompt(example.triples)
         answer = model.prompter.to_tokens(example.answer(recipe.model), prompt)
-        if (
-            len(prompt.tokens) + max(prompt.canvas, len(answer) + max(recipe.masking.blocks))
-            < model.backbone.max_positions
-        ):
+        if len(prompt.tokens) + max(prompt.canvas, len(answer) + 1) <= model.backbone.max_positions:
             fitting.append(example)
         else:
             examples.left_out.append((example.source, "too long for the backbone", example.text))

@@ -50,8 +50,9 @@ class Variation:
                 triples, text = self._reword(relation, triples, text, rng)
         if rng.random() < self.settings.types and len(triples) < self.max_triples:
             triples, text = _add_type(triples, text, marks, rng)
-        if rng.random() < self.settings.booleans and len(triples) < self.max_triples:
-            triples, text = _add_boolean(triples, text, marks, rng)
+        for _ in range(rng.randint(1, 2) if rng.random() < self.settings.booleans else 0):
+            if len(triples) < self.max_triples:
+                triples, text = _add_boolean(triples, text, marks, rng)
         return replace(example, triples=tuple(triples), wording=marks.read(text))
 
     def _reword(self, relation: str, triples: list[Triple], text: str, rng: random.Random) -> tuple[list[Triple], str]:
@@ -158,7 +159,8 @@ def _add_boolean(triples: list[Triple], text: str, marks: Marks, rng: random.Ran
         feature = rng.choice(_FEATURES)
         relation, clause = f"has {feature.removeprefix('a ')}", f"{'has' if holds else 'does not have'} {feature}"
     value = "yes" if holds else "no"
-    fact = Triple(subject, relation, Node(value, value, Kind.BOOLEAN))
+    fact = Triple(subject, relation, Node(value, value, Kind.BOOLEAN, copy=len(marks.nodes)))
+    clause += marks.of(fact.object)
     if rng.random() < 0.15:
         return [fact], f"{marks.of(subject)} {clause}."
     if text.startswith(marks.of(subject) + " ") and ". " not in text and not re.search(",| and ", text):

@@ -1,5 +1,6 @@
 from collections import Counter
 from decimal import Decimal
+from itertools import pairwise
 
 import pytest
 import torch
@@ -11,6 +12,7 @@ from toy import triples
 from graphllada import InputError
 from graphllada.graphs.cutting import cut
 from graphllada.graphs.data import from_data, to_data
+from graphllada.graphs.triples import nodes_of, untangle
 from graphllada.graphs.values import write_date, write_number
 
 GRAPHS = st.lists(st.tuples(*[st.sampled_from("uvwxyz")] * 3), min_size=1, max_size=30).map(lambda rows: triples(*rows))
@@ -47,6 +49,14 @@ def test_cutting_keeps_every_triple_once_in_even_pieces(graph, limit):
 def test_cutting_keeps_a_chain_together():
     graph = triples(("a", "r", "b"), ("a", "r", "c"), ("c", "r", "e"), ("b", "r", "d"))
     assert cut(graph, 2) == [(graph[0], graph[3]), (graph[1], graph[2])]
+
+
+@given(GRAPHS)
+def test_after_untangling_every_fact_brings_in_a_node(graph):
+    untangled = untangle(graph)
+    counts = [len(nodes_of(untangled[:length])) for length in range(len(graph) + 1)]
+    assert all(later > earlier for earlier, later in pairwise(counts))
+    assert [triple.terms for triple in untangled] == [triple.terms for triple in graph]
 
 
 @given(st.dates())

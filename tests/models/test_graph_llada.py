@@ -72,13 +72,13 @@ def test_cached_decoding_gives_the_logits_of_the_training_pass(backbone, variant
 
 
 @torch.no_grad()
-def test_the_pointer_is_a_distribution_over_words_and_named_nodes(backbone):
+def test_the_pointer_is_a_distribution_over_words_and_its_own_nodes(backbone):
     model = random_model(backbone)
-    prompt = model.prompter.prompt(triples(("Ann", "retired", "yes"), ("Ann", "friend", "Bob")))
-    layout = Layout.stack([[*prompt.cells(), (model.vocabulary.mask, 0, 0)]], model.device)
-    probabilities = model(layout, layout.part == 0, model.encode([prompt]))[0][0].exp()
+    prompts = [model.prompter.prompt(GRAPH[:1]), model.prompter.prompt(GRAPH)]
+    layout = Layout.stack([[*prompt.cells(), (model.vocabulary.mask, 0, 0)] for prompt in prompts], model.device)
+    probabilities = model(layout, layout.part == 0, model.encode(prompts))[0][0].exp()
     assert probabilities.sum() == pytest.approx(1, abs=1e-5)
-    assert (probabilities[model.vocabulary.first_node :] > 0).tolist() == [True, False, True]
+    assert (probabilities[model.vocabulary.first_node :] > 0).tolist() == [True, True, False]
 
 
 @pytest.mark.parametrize("variant", VARIANTS)

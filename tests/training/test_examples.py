@@ -10,6 +10,7 @@ from graphllada.graphs.triples import Graph, Node, nodes_of
 from graphllada.models.layout import FINISHED
 from graphllada.models.prompts import Prompt
 from graphllada.models.vocabulary import Vocabulary
+from graphllada.pipeline.rendering import render
 from graphllada.settings import DataSettings, ModelSettings
 from graphllada.training.examples import build_examples, in_text_order
 from graphllada.training.masking import mask_blanks, mask_blocks, mask_canvas
@@ -55,6 +56,22 @@ def test_an_unfaithful_reference_is_left_out_with_its_reason(text, reason):
     assert not built.kept and reason in built.left_out[0][1]
 
 
+def test_the_most_typical_reference_is_kept():
+    usual, odd = "{} was born in Oslo.", "{} wsa borne at Oslo."
+    graphs = [Graph(n, triples((n, "birth place", "Oslo")), (usual.format(n),)) for n in ("Bob", "Cyd")]
+    graphs.append(Graph("Ann", triples(("Ann", "birth place", "Oslo")), (odd.format("Ann"), usual.format("Ann"))))
+    built = build_examples(graphs, DataSettings(texts_per_graph=1), ModelSettings())
+    assert len(built.kept) == 3 and [text for _, _, text in built.left_out] == [odd.format("Ann")]
+
+
+def test_each_boolean_gets_a_silent_token_where_it_is_stated():
+    facts = triples(("Inn", "familyFriendly", "yes"), ("Inn", "open", "yes"), ("Inn", "area", "Oslo"))
+    (example,) = examples(["Inn is a family-friendly place in Oslo."], facts).kept
+    assert shown(example.wording) == "[Inn] is a family-friendly[yes] place in [Oslo][yes]."
+    assert len(nodes_of(example.triples)) == 4
+    assert render(example.wording)[0] == "Inn is a family-friendly place in Oslo."
+
+
 def test_facts_take_the_order_of_the_text():
     (example,) = examples(["Born in Oslo, Ann Lee plays for Ajax."]).kept
     assert in_text_order(FACTS, example.wording) == FACTS[::-1]
@@ -85,7 +102,7 @@ def test_a_varied_text_still_names_exactly_its_nodes(seed):
     kept = examples(["Ann Lee was born in Oslo and plays for Ajax."]).kept
     varied = Variation(kept, DataSettings(types=0.7, booleans=0.7), 7, [])(kept[0], random.Random(seed))
     nodes = nodes_of(varied.triples)
-    assert {part for part in varied.wording if isinstance(part, Node)} == {node for node in nodes if not node.implied}
+    assert {part for part in varied.wording if isinstance(part, Node)} == set(nodes)
     assert (" not " in shown(varied.wording)) == any(node.name == "no" for node in nodes)
 
 

@@ -29,7 +29,9 @@ class _Recorder(Memory):
         self.quads: list[Quad] = []
 
     def add(self, triple: Any, context: Any, quoted: bool = False) -> None:
-        self.quads.append((*triple, None if context.identifier == _DEFAULT_GRAPH else context.identifier))
+        subject, predicate, object_ = triple
+        graph = None if context.identifier == _DEFAULT_GRAPH else context.identifier
+        self.quads.append((subject, predicate, object_, graph))
 
 
 def read_rdf(content: bytes, path: Path, syntax: str) -> list[Graph]:
