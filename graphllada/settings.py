@@ -116,6 +116,8 @@ class DataSettings:
     """Chance that values which a text lists become one node. `types` and `booleans` add a fact of that kind."""
     types: Share = 0.0
     booleans: Share = 0.0
+    invent: Share = 0.0
+    """Chance that an example gains, or is replaced by, facts with random relations that a small grammar words."""
 
 
 @dataclass(frozen=True, config=STRICT)

@@ -8,6 +8,7 @@ from graphllada.graphs.triples import Kind, nodes_of
 from graphllada.models.prompts import Prompter
 from graphllada.settings import Recipe
 from graphllada.training.examples import Example, in_text_order
+from graphllada.training.lexicon import Lexicon
 from graphllada.training.masking import Noised, mask_blanks, mask_blocks, mask_canvas
 from graphllada.training.variation import Variation
 
@@ -19,9 +20,9 @@ class Batches:
 
     def __init__(self, examples: Sequence[Example], prompter: Prompter, recipe: Recipe) -> None:
         self.examples, self.prompter, self.recipe = examples, prompter, recipe
-        tokens = range(prompter.vocabulary.size if recipe.data.reword_relations else 0)
+        tokens = range(prompter.vocabulary.size if recipe.data.reword_relations or recipe.data.invent else 0)
         words = (prompter.backbone.decode([token]) for token in tokens)
-        self.vary = Variation(examples, recipe.data, recipe.model.piece_triples, words)
+        self.vary = Variation(Lexicon(examples, words), recipe.data, recipe.model.piece_triples)
         self._pool = lru_cache(maxsize=2)(self._build_pool)
         self._epoch = lru_cache(maxsize=2)(self._shuffle)
 

@@ -2,43 +2,25 @@
 
 import random
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from graphllada.errors import InputError
 from graphllada.graphs.names import IS_A
 from graphllada.graphs.triples import Kind, Node, Triple, nodes_of
 from graphllada.mentions.wording import NODE_MARK, Marks
 from graphllada.settings import DataSettings
 from graphllada.training.examples import Example
-
-_CLASSES = (
-    "person", "organization", "place", "product", "event", "project", "document", "service", "concept", "device",
-    "species", "protein", "data set", "museum", "river", "island", "software library", "vehicle", "award", "article",
-    "class", "property", "human", "agent", "collection", "programme", "mineral", "language", "hotel", "charity",
-)  # fmt: skip
-_QUALITIES = (
-    "active", "open to the public", "wheelchair accessible", "discontinued", "in stock", "verified", "protected",
-    "listed", "free of charge", "available", "deprecated", "retired", "pet friendly", "edible", "toxic", "extinct",
-    "licensed", "certified", "vegetarian", "waterproof", "endangered", "archived", "open source", "insured", "public",
-)  # fmt: skip
-_FEATURES = ("parking", "a garden", "warranty", "subtitles", "wifi", "a lift", "children", "a permit", "delivery")
-_NOUN = re.compile(r" [a-z]{3,}(?:[^aeiou]er|[st]or|ion|ment|ity|ist|[ae]nce|age|ship|ure|ogy)")
+from graphllada.training.invention import Fact, Inventor, boolean_fact
+from graphllada.training.lexicon import CLASSES, Lexicon, article
 
 
 class Variation:
     """Each change is made to the graph and the text together, so that the pair stays faithful."""
 
-    def __init__(
-        self, examples: Sequence[Example], settings: DataSettings, max_triples: int, words: Iterable[str]
-    ) -> None:
-        """`words` is the backbone's vocabulary, a source of nouns that no training relation uses."""
-        self.settings, self.max_triples = settings, max_triples
-        self.phrases = _relation_phrases(examples)
-        self.nouns = sorted(
-            {t.relation for example in examples for t in example.triples if f"he {t.relation} of " in example.text}
-        )
-        self.new_nouns = [word.strip() for word in words if _NOUN.fullmatch(word)]
+    def __init__(self, lexicon: Lexicon, settings: DataSettings, max_triples: int) -> None:
+        if settings.invent and not (lexicon.doers and lexicon.adjectives):
+            raise InputError("invent: this backbone's vocabulary has too few English words. Set it to 0.")
+        self.lexicon, self.settings, self.max_triples = lexicon, settings, max_triples
 
     def __call__(self, example: Example, rng: random.Random) -> Example:
         marks = Marks(nodes_of(example.triples))
@@ -52,26 +34,33 @@ class Variation:
             triples, text = _add_type(triples, text, marks, rng)
         for _ in range(rng.randint(1, 2) if rng.random() < self.settings.booleans else 0):
             if len(triples) < self.max_triples:
-                triples, text = _add_boolean(triples, text, marks, rng)
+                triples, text = _add_boolean(
+                    triples, text, marks, boolean_fact(self.lexicon, rng, len(marks.nodes)), rng
+                )
+        if rng.random() < self.settings.invent:
+            if len(triples) > min(3, self.max_triples - 2) or rng.random() < 0.6:
+                triples, text = [], ""
+            count = rng.randint(1, 2 if triples else min(5, self.max_triples))
+            triples, text = Inventor(self.lexicon, marks, rng).extend(triples, text, count)
         return replace(example, triples=tuple(triples), wording=marks.read(text))
 
     def _reword(self, relation: str, triples: list[Triple], text: str, rng: random.Random) -> tuple[list[Triple], str]:
         options: list[tuple[str, bool, str]] = []
         # Words that this text uses for the relation: "birth place" becomes "born in", "leader" becomes "leader of".
-        for phrase, inverse in self.phrases[relation]:
+        for phrase, inverse in self.lexicon.phrases[relation]:
             bare = re.sub(r"^(is|was|are|were) (an? |the )?", "", phrase)
             if bare and f" {bare} " in text:
                 options += [(bare, inverse, text), (re.sub(r" (an?|the) ", " ", phrase), inverse, text)]
         options = rng.sample(options, min(2, len(options)))
-        if relation in self.nouns:
+        if relation in self.lexicon.noun_relations:
             turned = re.sub(r"^(\w+) (place|date|year|name|length|area|site|type|count)$", r"\2 of \1", relation)
             options.append((turned if turned != relation else f"has {relation}", False, text))
             # Another noun in both places teaches the model to copy a relation that it has never met.
             own_words = re.compile(rf"(?:(?<=[Tt]he |Its | an |its )|(?<='s | a )){re.escape(relation)}\b")
-            other = rng.choice(rng.choice([self.nouns, self.new_nouns]) or self.nouns)
+            other = rng.choice(self.lexicon.nouns or self.lexicon.noun_relations)
             if own_words.search(text) and all(other != triple.relation for triple in triples):
                 swapped = own_words.sub(lambda _: other, text)
-                swapped = re.sub(rf" an? (?={re.escape(other)})", f" {_article(other)} ", swapped)
+                swapped = re.sub(rf" an? (?={re.escape(other)})", f" {article(other)} ", swapped)
                 options += [(other, False, swapped)] * 2
         if not options:
             return triples, text
@@ -85,27 +74,6 @@ class Variation:
             )
 
         return [reworded(triple) if triple.relation == relation else triple for triple in triples], text
-
-
-def _article(noun: str) -> str:
-    return "an" if noun[0] in "aeio" else "a"
-
-
-def _relation_phrases(examples: Sequence[Example]) -> dict[str, list[tuple[str, bool]]]:
-    """For each relation, what one-triple texts put between its two nodes, and whether the object comes first."""
-    phrases: dict[str, Counter[tuple[str, bool]]] = defaultdict(Counter)
-    for example in examples:
-        marks = Marks(nodes_of(example.triples))
-        pattern = rf"(?:The )?({NODE_MARK}) ([a-z]+(?: [a-z]+){{0,4}}?)(?: the)? ({NODE_MARK})\."
-        if len(example.triples) == 1 and (match := re.fullmatch(pattern, marks.write(example.wording))):
-            triple = example.triples[0]
-            phrase, inverse = match[2], marks.node(match[1]) == triple.object
-            # As a relation, "has a publisher of" would teach "publisher of" the wrong way round.
-            misleading = not inverse and phrase.endswith((" of", " is")) and not triple.relation.endswith(" of")
-            if not misleading and phrase not in ("is", "was", "are", "has"):
-                phrases[triple.relation][phrase, inverse] += 1
-    # A phrase that one text alone uses is often its writer's slip.
-    return defaultdict(list, {name: sorted(p for p in found if found[p] > 1) for name, found in phrases.items()})
 
 
 def _merge_lists(triples: list[Triple], text: str, marks: Marks) -> tuple[list[Triple], str]:
@@ -134,9 +102,9 @@ def _add_type(triples: list[Triple], text: str, marks: Marks, rng: random.Random
     subject = first[0]
     # The text may say what its subject is already: "X is a dish from".
     said = re.match(rf"(?:The )?{subject} is an? ([a-z]+)(?= (?:from|in|that|which|located|found|with)\b)", text)
-    name = said[1] if said else rng.choice(_CLASSES)
+    name = said[1] if said else rng.choice(CLASSES)
     node = Node(f"class: {name}", name)
-    is_a = f"is {_article(name)} {marks.of(node)}"
+    is_a = f"is {article(name)} {marks.of(node)}"
     if said:
         text = text[: said.start(1)] + marks.of(node) + text[said.end(1) :]
     elif start := re.match(
@@ -150,17 +118,11 @@ def _add_type(triples: list[Triple], text: str, marks: Marks, rng: random.Random
     return [*triples, Triple(marks.node(subject), IS_A, node)], text
 
 
-def _add_boolean(triples: list[Triple], text: str, marks: Marks, rng: random.Random) -> tuple[list[Triple], str]:
-    subject, holds = rng.choice(triples).subject, rng.random() < 0.5
-    if rng.random() < 0.75:
-        quality = rng.choice(_QUALITIES)
-        relation, clause = rng.choice(["", "", "is "]) + quality, f"is {'' if holds else 'not '}{quality}"
-    else:
-        feature = rng.choice(_FEATURES)
-        relation, clause = f"has {feature.removeprefix('a ')}", f"{'has' if holds else 'does not have'} {feature}"
-    value = "yes" if holds else "no"
-    fact = Triple(subject, relation, Node(value, value, Kind.BOOLEAN, copy=len(marks.nodes)))
-    clause += marks.of(fact.object)
+def _add_boolean(
+    triples: list[Triple], text: str, marks: Marks, boolean: Fact, rng: random.Random
+) -> tuple[list[Triple], str]:
+    subject = rng.choice(triples).subject
+    fact, clause = Triple(subject, boolean.relation, boolean.object), boolean.predicate + marks.of(boolean.object)
     if rng.random() < 0.15:
         return [fact], f"{marks.of(subject)} {clause}."
     if text.startswith(marks.of(subject) + " ") and ". " not in text and not re.search(",| and ", text):
