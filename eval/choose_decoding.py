@@ -4,6 +4,7 @@ python eval/choose_decoding.py WEBNLG --model runs/held-out
 """
 
 import argparse
+import random
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +17,9 @@ from graphllada.settings import read_recipe
 CANDIDATES: list[dict[str, Any]] = [
     {"block": 4, "lambda_": 1},
     {"block": 4, "lambda_": 0.1},
-    {"block": 2, "lambda_": 1},
-    {"block": 2, "lambda_": 0.1},
     {"block": 4, "order": "left-to-right"},
+    {"block": 2, "lambda_": 0.1},
     {"block": 1},
-    {"block": 2, "lambda_": 0.1, "plan": False},
-    {"block": 2, "lambda_": 0.1, "coverage": False},
 ]
 
 
@@ -30,10 +28,12 @@ def main() -> None:
     parser.add_argument("webnlg", type=Path, help="the release's folder, with dev/ in it")
     parser.add_argument("--model", required=True)
     parser.add_argument("--recipe", type=Path, default=Path(__file__).parent.parent / "train/held-out.toml")
+    parser.add_argument("--graphs", type=int, default=150)
     arguments = parser.parse_args()
 
     held_out = read_recipe(arguments.recipe).data.hold_out
     graphs = [graph for graph in read_graphs(arguments.webnlg, split="dev") if graph.category in held_out]
+    graphs = random.Random(0).sample(graphs, min(len(graphs), arguments.graphs))
     model = graphllada.load(arguments.model)
     print(f"{len(graphs)} graphs of {', '.join(held_out)}\n\n| Settings | BLEU | chrF++ | Nodes mentioned |")
     print("|---|---|---|---|")

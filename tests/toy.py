@@ -64,22 +64,28 @@ def write_backbone(folder):
     PreTrainedTokenizerFast(tokenizer_object=bpe, **special).save_pretrained(folder)
     config = RobertaConfig(
         vocab_size=bpe.get_vocab_size(),
-        hidden_size=48,
+        hidden_size=72,
         num_hidden_layers=2,
-        num_attention_heads=4,
-        intermediate_size=96,
+        num_attention_heads=6,
+        intermediate_size=144,
         max_position_embeddings=200,
-        initializer_range=0.15,
+        initializer_range=0.04,
     )
     torch.manual_seed(0)
-    RobertaForMaskedLM(config).save_pretrained(folder)
+    network = RobertaForMaskedLM(config)
+    # The frozen head needs embeddings of some size to tell words apart, and waves make neighbours easy to find.
+    tables = network.roberta.embeddings
+    torch.nn.init.normal_(tables.word_embeddings.weight, std=0.3)
+    angles = torch.arange(200.0)[:, None] * torch.linspace(0.1, 1.5, 6)
+    tables.position_embeddings.weight.data[:, :12] = 0.6 * torch.cat([angles.sin(), angles.cos()], dim=1)
+    network.save_pretrained(folder)
 
 
 def tiny_settings(backbone, **changes):
     settings = ModelSettings(
         backbone=str(backbone),
-        encoder=EncoderSettings(node_width=16, relation_width=8, heads=2),
-        lora=LoraSettings(rank=8, alpha=16),
+        encoder=EncoderSettings(node_width=32, relation_width=16, heads=2),
+        lora=LoraSettings(rank=24, alpha=24),
         canvas=CanvasRule(base=3, per_triple=6, per_name_token=1),
     )
     return replace(settings, **changes)
@@ -88,13 +94,14 @@ def tiny_settings(backbone, **changes):
 def tiny_recipe(backbone, stage1, stage2, model=None, **training):
     return Recipe(
         model=tiny_settings(backbone, **(model or {})),
-        masking=MaskingSettings(blanks=0.05),
+        # Unlike a pretrained backbone, a random one is slow to learn which of two neighbouring masks comes first.
+        masking=MaskingSettings(blocks=(1,), whole_canvas=0, hide_prompt=0),
         training=TrainingSettings(
             stage1=Stage(steps=stage1, learning_rate=5e-3),
-            stage2=Stage(steps=stage2, learning_rate=8e-3),
-            **{"batch_size": 16, "accumulate": 1, "dev_every": 1000} | training,
+            stage2=Stage(steps=stage2, learning_rate=4e-3),
+            **{"batch_size": 8, "accumulate": 1, "dev_every": 1000} | training,
         ),
-        decoding=DecodingSettings(block=4, lambda_=0.1),
+        decoding=DecodingSettings(block=1),
     )
 
 

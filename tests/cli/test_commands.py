@@ -44,7 +44,10 @@ def test_records_can_be_read_back_and_scored(run, write, toy_model, tmp_path):
 
 
 def test_train_continues_from_a_model_and_shows_dev_scores(run, write, pairs, toy_model, tmp_path):
-    recipe = write("r.toml", "[training]\nstage1.steps = 0\nstage2 = {steps = 2, learning_rate = 1e-6}\ndev_every = 1")
+    recipe = write(
+        "r.toml",
+        "decoding.block = 1\n[training]\nstage1.steps = 0\nstage2 = {steps = 2, learning_rate = 1e-6}\ndev_every = 1",
+    )
     status, _, err = run("train", recipe, "--train", pairs, "--dev", pairs, "--from", toy_model, "-o", tmp_path / "m")
     assert status == 0 and "Step 1 of 2" in err and "dev BLEU 100.0" in err
     assert run("verbalize", write("a.csv", "Ann,friend,Bob"), "--model", tmp_path / "m")[1] == "Ann likes Bob.\n"

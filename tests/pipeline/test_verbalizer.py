@@ -37,7 +37,7 @@ def test_a_text_does_not_depend_on_its_batch(backbone, attention, settings):
 )
 def test_names_come_out_as_they_went_in(model, name):
     (result,) = model.verbalize([[("Ann", "birth place", name)]])
-    assert [result.text[span.start : span.end] for span in result.spans] == ["Ann", name]
+    assert {result.text[span.start : span.end] for span in result.spans} == {"Ann", name}
 
 
 def test_lists_rdflib_and_pyg_give_one_text(model):

@@ -8,7 +8,7 @@ from toy import tiny_recipe, toy_corpus
 from transformers import AutoModelForMaskedLM
 
 import graphllada
-from graphllada.settings import DataSettings, Stage
+from graphllada.settings import DataSettings, MaskingSettings, Stage
 from graphllada.training import trainer
 from graphllada.training.run import train
 from graphllada.training.schedule import Schedule
@@ -46,7 +46,7 @@ def test_both_stages_learn_the_toy_corpus(toy_model):
 def test_the_papers_spelled_models_learn_too(backbone, tmp_path, graph_encoder):
     graphs = [graph for graph in TRAIN if len(graph.triples) == 1 and len(graph.texts[0]) < 17][:4]
     paper = {"output": "spelled", "planner": False, "attention": "full", "graph_encoder": graph_encoder}
-    train(tiny_recipe(backbone, 10, 250, model=paper), graphs, tmp_path)
+    train(tiny_recipe(backbone, 10, 250, model=paper, batch_size=16), graphs, tmp_path)
     results = graphllada.load(tmp_path).verbalize(graphs, block=0)
     assert [result.text for result in results] == [graph.texts[0] for graph in graphs]
 
@@ -67,6 +67,7 @@ def test_stage_one_leaves_the_backbone_unchanged_and_stage_two_does_not(backbone
 def test_a_resumed_run_equals_an_unbroken_one(backbone, tmp_path, killed_at):
     recipe = tiny_recipe(backbone, 4, 8, checkpoint_every=2, dev_every=6, accumulate=2, batch_size=4)
     recipe = replace(recipe, data=DataSettings(reword_relations=0.5, types=0.2, booleans=0.2, hide_names=0.2))
+    recipe = replace(recipe, masking=MaskingSettings(whole_canvas=0.2, blanks=0.2, hide_prompt=0.2))
     train(recipe, TRAIN[:30], tmp_path / "unbroken", dev=DEV[:1])
     with pytest.raises(Killed):
         train(recipe, TRAIN[:30], tmp_path / "broken", dev=DEV[:1], observe=kill_at(killed_at))
@@ -102,7 +103,7 @@ def test_a_spent_time_budget_ends_the_run_with_a_model(backbone, tmp_path):
 def test_learning_rates_by_hand(backbone):
     schedule = Schedule.of(tiny_recipe(backbone, 10, 100, warmup=0.09, minutes=10), examples=1)
     rates = [schedule.learning_rate(step, seconds) for step, seconds in [(5, 0), (10, 0), (60, 0), (60, 570)]]
-    assert rates == pytest.approx([5e-3 / 2, 8e-3 / 10, 8e-3 / 2, 8e-3 / 4])
+    assert rates == pytest.approx([5e-3 / 2, 4e-3 / 10, 4e-3 / 2, 4e-3 / 4])
 
 
 def test_a_folder_is_never_overwritten_or_resumed_with_other_data(backbone, tmp_path):

@@ -1,0 +1,51 @@
+"""The shipped model. These tests download its backbone."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import graphllada
+from graphllada.evaluation.metrics import score
+from graphllada.pipeline.loading import DEFAULT_MODEL
+from graphllada.settings import read_recipe
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="module")
+def model():
+    return graphllada.load()
+
+
+def test_the_readme_shows_what_the_example_gives(model):
+    texts = [result.text for result in model.verbalize(graphllada.read(ROOT / "examples/facts.ttl"))]
+    assert "\n".join(texts) in (ROOT / "README.md").read_text(encoding="utf-8")
+
+
+def test_names_come_out_as_they_went_in(model):
+    (result,) = model.verbalize([[("Łódź", "twin town", "東京"), ("Łódź", "nickname", "<mask>")]])
+    assert all(name in result.text for name in ("Łódź", "東京", "<mask>"))
+
+
+def test_a_boolean_is_stated_in_words(model):
+    yes, no = (r.text for r in model.verbalize([[("The Mill", "familyFriendly", value)] for value in ("yes", "no")]))
+    assert (yes, no) == ("The Mill is family friendly.", "The Mill is not family friendly.")
+
+
+def test_two_relations_between_the_same_nodes_are_both_stated(model):
+    (result,) = model.verbalize([[("Edvard Grieg", "birthPlace", "Bergen"), ("Edvard Grieg", "deathPlace", "Bergen")]])
+    assert "born in Bergen" in result.text and "died in Bergen" in result.text
+
+
+def test_dev_graphs_get_good_text_with_no_guessed_gender(model, data):
+    graphs = graphllada.read(data / "webnlg/dev")[::28]
+    texts = [result.text for result in model.verbalize(graphs)]
+    assert score(texts, graphs).bleu > 45
+    assert not [text for text in texts if re.search(r"\b(he|she|his|her)\b", text, re.IGNORECASE)]
+
+
+def test_it_is_small_and_has_its_recipes_settings(model):
+    assert sum(path.stat().st_size for path in DEFAULT_MODEL.rglob("*.*")) < 25_000_000
+    assert model.model.settings == read_recipe(ROOT / "train/held-out.toml").model
+    assert model.decoding == read_recipe(ROOT / "train/default.toml").decoding
