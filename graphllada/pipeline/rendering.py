@@ -46,7 +46,8 @@ def _spaced(text: str) -> str:
     # Two positions that are decided apart may both take the same word, name or mark.
     text = re.sub(rf"(?<![^ ])([A-Za-z]+|{NODE_MARK})(?: \1(?![\w'-]))+", r"\1", text, flags=re.IGNORECASE)
     text = re.sub(r"[,;]+(?=[,.;])|(?<=\.)[,.;]+(?= |$)", "", text)
-    return text[:1].upper() + text[1:]
+    # Only a stop after a name surely ends a sentence: after a word it may close an abbreviation.
+    return re.sub(rf"^.|(?<={NODE_MARK}\. ).", lambda first: first[0].upper(), text)
 
 
 def _article(article: str, node: Node) -> str:

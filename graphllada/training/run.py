@@ -19,7 +19,7 @@ from graphllada.models.graph_llada import GraphLLaDA
 from graphllada.models.hub import locate
 from graphllada.models.saving import CONFIG, load_model, write_atomically
 from graphllada.pipeline.verbalizer import Verbalizer
-from graphllada.settings import ModelSettings, Recipe
+from graphllada.settings import DataSettings, ModelSettings, Recipe
 from graphllada.training.checkpoints import CHECKPOINT, Checkpoint, Progress
 from graphllada.training.examples import Example, Examples, build_examples
 from graphllada.training.trainer import Observer, Trainer
@@ -50,6 +50,9 @@ def train(
     graphs, dev = _split(graphs, dev, recipe)
     model = _starting_model(recipe, start_from)
     recipe = replace(recipe, model=model.settings)
+    kept_whole = DataSettings(recipe.data.hold_out, recipe.data.strict, recipe.data.texts_per_graph)
+    if recipe.model.output == "spelled" and (recipe.data != kept_whole or recipe.masking.blanks):
+        raise InputError('pronouns, blanks and variations of the data need output = "nodes". Take them out.')
     examples = _usable_examples(graphs, recipe, model, folder)
 
     fingerprint = _fingerprint(recipe, examples, dev)

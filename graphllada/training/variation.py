@@ -34,9 +34,8 @@ class Variation:
             triples, text = _add_type(triples, text, marks, rng)
         for _ in range(rng.randint(1, 2) if rng.random() < self.settings.booleans else 0):
             if len(triples) < self.max_triples:
-                triples, text = _add_boolean(
-                    triples, text, marks, boolean_fact(self.lexicon, rng, len(marks.nodes)), rng
-                )
+                boolean = boolean_fact(self.lexicon, rng, len(marks.nodes))
+                triples, text = _add_boolean(triples, text, marks, boolean, rng)
         if rng.random() < self.settings.invent:
             if len(triples) > min(3, self.max_triples - 2) or rng.random() < 0.6:
                 triples, text = [], ""

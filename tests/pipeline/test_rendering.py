@@ -17,6 +17,7 @@ def wording(template):
         ("|Ann| has an|MBA| from a|university|.", "Ann has an MBA from a university."),
         ('|Ann| (|1815|) wrote "|Notes|", a|Oslo|-born work,.', 'Ann (1815) wrote "Notes", an Oslo-born work.'),
         (" The the|Ajax||Ajax| is is in India in in|May|..", "The Ajax is in India in May."),
+        ("|Ann| won|Gold|. the time was approx. one hour.", "Ann won Gold. The time was approx. one hour."),
         ("|iPhone|costs $|5|.", "iPhone costs $5."),
     ],
 )

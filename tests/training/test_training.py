@@ -115,6 +115,12 @@ def test_a_folder_is_never_overwritten_or_resumed_with_other_data(backbone, tmp_
         train(recipe, TRAIN[1:], tmp_path, resume=True)
 
 
+def test_a_setting_that_spelled_output_cannot_honour_is_refused(backbone, tmp_path):
+    recipe = replace(tiny_recipe(backbone, 1, 1, model={"output": "spelled"}), data=DataSettings(pronouns="remove"))
+    with pytest.raises(graphllada.InputError, match='need output = "nodes"'):
+        train(recipe, TRAIN, tmp_path)
+
+
 def test_a_loss_that_is_not_finite_stops_the_run(backbone, tmp_path):
     recipe = tiny_recipe(backbone, 0, 20)
     recipe = replace(recipe, training=replace(recipe.training, stage2=Stage(steps=20, learning_rate=1e30)))
