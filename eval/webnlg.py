@@ -1,6 +1,6 @@
-"""The published figures: a model on the whole WebNLG test set, with and without the coverage constraint.
+"""The published figures: a model on the whole WebNLG test set.
 
-python eval/webnlg.py WEBNLG [--model M] [--texts FILE]
+python eval/webnlg.py WEBNLG [--model M] [--no-coverage] [--texts FILE]
 """
 
 import argparse
@@ -37,7 +37,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("webnlg", type=Path, help="the release's folder, with test/ in it")
     parser.add_argument("--model")
-    parser.add_argument("--texts", type=Path, help="where to keep the texts of the default settings")
+    parser.add_argument("--no-coverage", action="store_true")
+    parser.add_argument("--texts", type=Path, help="where to keep the texts")
     arguments = parser.parse_args()
 
     graphs = read_graphs(arguments.webnlg, split="test")
@@ -45,13 +46,12 @@ def main() -> None:
     model = graphllada.load(arguments.model)
     print("| Graphs | Count | BLEU | chrF++ | Length ratio | Nodes mentioned | Nodes repeated | With he or she |")
     print("|---|---|---|---|---|---|---|---|")
-    pairs = list(zip(graphs, model.verbalize(graphs), strict=True))
+    pairs = list(zip(graphs, model.verbalize(graphs, coverage=not arguments.no_coverage), strict=True))
     if arguments.texts:
         arguments.texts.write_text("".join(result.text + "\n" for _, result in pairs), encoding="utf-8")
     print_row("all", pairs)
     for part, name in PARTS.items():
         print_row(name, [pair for pair in pairs if part_of[pair[0].id] == part])
-    print_row("all, constraint off", list(zip(graphs, model.verbalize(graphs, coverage=False), strict=True)))
 
 
 if __name__ == "__main__":

@@ -105,11 +105,12 @@ def _lists(statements: Sequence[Statement]) -> tuple[dict[Term, list[Term]], set
     """The members of each plain RDF list, by its head, and the cells that those lists are made of."""
     facts = Counter(subject for subject, _, _ in statements)
     uses = Counter(object_ for _, _, object_ in statements)
-    first = {
+    first: dict[Term, Term] = {
         s: o for s, p, o in statements if p == RDF.first and isinstance(s, BNode) and (facts[s], uses[s]) == (2, 1)
     }
     rest: dict[Term, Term] = {s: o for s, p, o in statements if p == RDF.rest and s in first}
-    lists, cells = {}, set()
+    lists: dict[Term, list[Term]] = {}
+    cells: set[Term] = set()
     # Each cell is pointed at once, so a walk from a head cannot enter a cycle.
     for head in rest.keys() - rest.values():
         chain = [head]

@@ -57,7 +57,7 @@ class GraphLLaDA(nn.Module):
             lora_dropout=settings.lora.dropout,
             target_modules="all-linear",
         )
-        self.adapted: PeftModel = get_peft_model(backbone.network, lora)  # type: ignore[arg-type,assignment]
+        self.adapted: PeftModel = get_peft_model(backbone.network, lora)
         weight = backbone.embeddings.weight
         self.graph = GraphModules(weight.size(1), settings) if settings.graph_encoder else None
         # New vectors are learned at unit scale, whatever the scale of this backbone's embeddings.

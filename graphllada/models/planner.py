@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
+from graphllada.graphs.names import IS_A
 from graphllada.graphs.triples import Triple
 from graphllada.settings import EncoderSettings
 
@@ -33,7 +34,11 @@ class Planner(nn.Module):
         stated: list[int] = []
         left = list(range(len(triples)))
         while left:
-            stated.append(left.pop(int(self._scores(triples, states, stated, left).argmax())))
+            best = left[int(self._scores(triples, states, stated, left).argmax())]
+            # A reader wants to know what a thing is before anything else about it.
+            types = (n for n in left if triples[n].relation == IS_A and triples[n].subject == triples[best].subject)
+            stated.append(next(types, best))
+            left.remove(stated[-1])
         return tuple(triples[number] for number in stated)
 
     def _scores(self, triples: Sequence[Triple], states: Tensor, stated: Sequence[int], left: Sequence[int]) -> Tensor:

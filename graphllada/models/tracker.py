@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from graphllada.graphs.triples import Triple
+from graphllada.graphs.triples import Node, Triple
 from graphllada.models.encoded import EncodedGraphs
 from graphllada.models.layout import FINISHED, PROMPT, Layout
 from graphllada.models.prompts import NO_FACT
@@ -51,7 +51,8 @@ def last_tracked(triples: Sequence[Triple]) -> list[int]:
     A fact that brings in none is never current: it is in view with the fact that follows it. Only training has
     such facts, because references often leave them implied.
     """
-    known, last = set(), [NO_FACT]
+    known: set[Node] = set()
+    last = [NO_FACT]
     for number, triple in enumerate(triples):
         ends = {triple.subject, triple.object}
         last.append(last[-1] if ends <= known else number)

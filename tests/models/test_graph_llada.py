@@ -31,6 +31,12 @@ def test_the_order_of_triples_does_not_change_node_states(backbone):
     torch.testing.assert_close(states(model, GRAPH), states(model, GRAPH[::-1]))
 
 
+def test_a_plan_keeps_every_fact_and_states_a_type_first(backbone):
+    graph = triples(*(("Ann", "friend", name) for name in ("Bob", "Cyd", "Dov", "Eli")), ("Ann", "rdf:type", "mayor"))
+    (plan,) = random_model(backbone).plan([graph])
+    assert plan[0] == graph[-1] and sorted(plan, key=graph.index) == list(graph)
+
+
 def test_the_backbone_gives_the_logits_of_plain_transformers(backbone):
     ours, tokens = load_backbone(backbone), torch.tensor([[0, 40, 3, 77, 3, 2]])
     attends = torch.ones(1, 1, 6, 6, dtype=torch.bool)

@@ -37,7 +37,8 @@ def _attend(
     if view := options.pop("cache_view", None):
         key, value = view.extend(layer, key, value)
     # The mask alone decides: a Llama layer would otherwise fall back to causal attention.
-    return sdpa_attention_forward(layer, query, key, value, attention_mask, **options | {"is_causal": False})
+    options["is_causal"] = False
+    return sdpa_attention_forward(layer, query, key, value, attention_mask, **options)
 
 
 AttentionInterface.register(ATTENTION, _attend)
