@@ -27,9 +27,12 @@ def test_a_text_does_not_depend_on_its_batch(backbone, attention, settings):
     untrained = random_model(backbone, attention=attention, canvas=CanvasRule(base=1, per_triple=1))
     model = Verbalizer(untrained, DecodingSettings(coverage=False, **settings))
     graphs = [*toy_corpus(3, seed=5), triples(("A much longer name", "friend", "Bob"), ("Bob", "retired", "yes"))]
-    together = [result.text for result in model.verbalize(graphs)]
-    assert together == [model.verbalize([graph])[0].text for graph in graphs]
-    assert len(set(together)) == len(graphs)
+    for graph, together in zip(graphs, model.verbalize(graphs, trace=True), strict=True):
+        (alone,) = model.verbalize([graph], trace=True)
+        ours, theirs = ([c for piece in result.pieces for c in piece.trajectory] for result in (together, alone))
+        assert together.text == alone.text
+        assert [(c.token, c.step) for c in ours] == [(c.token, c.step) for c in theirs] != []
+        assert [c.confidence for c in ours] == pytest.approx([c.confidence for c in theirs], rel=1e-4)
 
 
 @pytest.mark.parametrize(
