@@ -13,6 +13,7 @@ from urllib.parse import urlparse
 from fetching import downloaded, run
 
 from graphllada import InputError
+from graphllada.graphs.ledger import Ledger
 from graphllada.graphs.readers.records import read_lagrange
 
 PAPER = "https://aclanthology.org/2024.lrec-main.335"
@@ -43,19 +44,14 @@ def fetch(url: str, folder: Path) -> None:
 
 
 def check(path: Path) -> None:
-    """Line by line, since the training file is too large to read whole just for this."""
     if not path.exists():
         raise InputError(f"{path}: is missing. {advice(path.parent)}")
     graphs = triples = 0
-    with path.open("rb") as lines:
-        for number, line in enumerate(lines, 1):
-            try:
-                for graph in read_lagrange(line, path):
-                    if not graph.texts:
-                        raise InputError(f'{path}:1: has no "sentence". Download the file again.')
-                    graphs, triples = graphs + 1, triples + len(graph.triples)
-            except InputError as error:
-                raise InputError(str(error).replace(f"{path}:1", f"{path}:{number}", 1)) from error
+    with path.open("rb") as file:
+        for graph in read_lagrange(file, str(path), Ledger()):
+            if not graph.texts:
+                raise InputError(f'{graph.source}: has no "sentence". Download the file again.')
+            graphs, triples = graphs + 1, triples + len(graph.triples)
     if not graphs:
         raise InputError(f"{path}: is empty. Download it again.")
     print(f"{path.name}: {graphs} graphs, {triples} triples")

@@ -10,7 +10,7 @@ from pathlib import Path
 from fetching import downloaded, run
 
 from graphllada import InputError
-from graphllada.graphs.readers.reading import read_graphs
+from graphllada.graphs.corpus import read_graphs
 
 COMMIT = "587fa698bec705efbefe72a235a6019c2b9b8b6c"
 URL = f"https://gitlab.com/shimorina/webnlg-dataset/-/archive/{COMMIT}/webnlg-dataset-{COMMIT}.zip"

@@ -11,7 +11,7 @@ from typing import Any
 import graphllada
 from graphllada.evaluation.coverage import node_use
 from graphllada.evaluation.metrics import score
-from graphllada.graphs.readers.reading import read_graphs
+from graphllada.graphs.corpus import read_graphs
 from graphllada.settings import read_recipe
 
 CANDIDATES: list[dict[str, Any]] = [

@@ -12,8 +12,8 @@ import graphllada
 from graphllada import Graph, Result
 from graphllada.evaluation.coverage import node_use
 from graphllada.evaluation.metrics import score
-from graphllada.graphs.readers.reading import read_graphs
-from graphllada.training.pronouns import GENDERED
+from graphllada.graphs.corpus import read_graphs
+from graphllada.mentions.words import GENDERED
 
 PARTS = {"type1": "seen", "type2": "unseen entities", "type3": "unseen categories"}
 

@@ -7,7 +7,7 @@ Importing this package is quick: torch is imported by `load`.
 """
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from graphllada.errors import InputError
 from graphllada.graphs.readers.formats import Format
@@ -33,8 +33,9 @@ def load(
     return load_verbalizer(model, device, precision)
 
 
-def read(path: str | Path, format: Format | None = None) -> list[Graph]:
-    """The graphs of a file, or of a folder of WebNLG files."""
-    from graphllada.graphs.readers.reading import read_graphs
+def read(path: str | Path, format: Format | None = None, **reading: Any) -> list[Graph]:
+    """The graphs of a file, or of a folder of WebNLG files. Keywords are those of `ReadingSettings`."""
+    from graphllada.graphs.corpus import read_graphs
+    from graphllada.settings import ReadingSettings, override
 
-    return read_graphs(path, format)
+    return read_graphs(path, format, settings=override(ReadingSettings(), **reading))

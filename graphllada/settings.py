@@ -15,12 +15,42 @@ Positive = Annotated[int, Field(gt=0)]
 Count = Annotated[int, Field(ge=0)]
 Amount = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
+Words = Annotated[str, Field(pattern=r"\S")]
 Order = Literal["confidence", "left-to-right", "random"]
 Precision = Literal["auto", "float32", "bfloat16", "4bit"]
 NoiseSchedule = Literal["linear", "cosine", "spans", "entities-first", "relations-first"]
 S = TypeVar("S")
 
 STRICT = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+@dataclass(frozen=True, config=STRICT)
+class ReadingSettings:
+    """Which facts are spoken, and by what names. A relation is given by its IRI, its last part or its words."""
+
+    language: Annotated[str, Field(pattern=r"^[A-Za-z]{2,8}([-_][A-Za-z0-9]{1,8})*$")] = "en"
+    """Of the labels and values to prefer. The sentences around them are English."""
+    name_properties: tuple[Words, ...] = ()
+    """Properties that name a node, ahead of the usual ones."""
+    labels: tuple[Path, ...] = ()
+    """RDF files that give names, and whose facts are not spoken."""
+    contexts: tuple[Words, ...] = ()
+    """Files for the contexts that JSON-LD names by address: FILE, or ADDRESS=FILE."""
+    include: tuple[Words, ...] = ()
+    """If any are given, only these relations are spoken."""
+    exclude: tuple[Words, ...] = ()
+    reword: dict[Words, Words] = field(default_factory=dict)
+    units: dict[Words, Words] = field(default_factory=dict)
+    about: tuple[Words, ...] = ()
+    """If any are given, only these entities get a text. Each is an IRI or a name."""
+    hops: Count = 0
+    """Adds the entities within this many links of those."""
+    query: str | None = None
+    """A SPARQL CONSTRUCT, whose result is spoken in place of the input."""
+
+    def __post_init__(self) -> None:
+        if self.hops and not self.about:
+            raise ValueError("hops widens the entities that about picks, so give some")
 
 
 @dataclass(frozen=True, config=STRICT)
@@ -43,7 +73,16 @@ class DecodingSettings:
     plan: bool = True
     """Lets a model that has a planner choose the order of the facts."""
     retries: Annotated[int, Field(ge=0, le=8)] = 2
-    """Times that a text which did not end gets a canvas twice as long. With 0 a failed piece is not split either."""
+    """Times that a text which did not end gets a canvas twice as long. With 0 the guard decodes nothing again."""
+    lists: Count = 4
+    """This many values of one relation, or more, become one list. 0 makes no lists."""
+    piece: Count = 4
+    """A graph that must be cut is cut into pieces of at most this many facts. 0 is as many as the model takes."""
+    guard: bool = True
+    """Replaces a text that fails its checks, in the end by a template. Off, the failure is only recorded."""
+    verify: bool = False
+    """Also checks each fact with the `verifier`, an entailment model."""
+    verifier: str = "cross-encoder/nli-deberta-v3-small"
     seed: Count = 0
     batch_size: Positive = 32
 
@@ -200,7 +239,7 @@ def parse(kind: type[S], values: Mapping[str, Any], source: str) -> S:
         return TypeAdapter(kind).validate_python(values)
     except ValidationError as error:
         problems = [
-            f"{'.'.join(map(str, problem['loc']))}: "
+            (f"{'.'.join(map(str, problem['loc']))}: " if problem["loc"] else "")
             + ("no such setting" if problem["type"] == "unexpected_keyword_argument" else problem["msg"])
             for problem in error.errors()
         ]
@@ -218,12 +257,16 @@ def chosen_values(settings: object) -> dict[str, Any]:
     return TypeAdapter(type(settings)).dump_python(settings, mode="json", exclude_defaults=True)
 
 
+def read_toml(path: Path, what: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError, RecursionError) as error:
+        raise InputError(f"{path}: cannot read this {what}: {first_line(error)}. A {what} is a TOML file.") from error
+
+
 def read_recipe(path: Path, base: Recipe | None = None) -> Recipe:
     """Keys that the file does not give are those of `base`."""
-    try:
-        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path}: cannot read this recipe: {first_line(error)}. A recipe is a TOML file.") from error
+    values = read_toml(path, "recipe")
     for table, keys in asdict(base or Recipe()).items():
         if isinstance(values.setdefault(table, {}), dict):
             values[table] = keys | values[table]

@@ -7,7 +7,7 @@ import pytest
 
 import graphllada
 from graphllada.evaluation.metrics import score
-from graphllada.pipeline.loading import DEFAULT_MODEL
+from graphllada.pipeline.shipped import DEFAULT_MODEL
 from graphllada.settings import read_recipe
 
 ROOT = Path(__file__).parent.parent

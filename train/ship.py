@@ -10,7 +10,7 @@ import torch
 
 from graphllada.models.atomic import write_atomically
 from graphllada.models.saving import load_model, model_files
-from graphllada.pipeline.loading import DEFAULT_MODEL
+from graphllada.pipeline.shipped import DEFAULT_MODEL
 
 
 def main() -> None:

@@ -28,7 +28,7 @@ def evaluate(
     from graphllada.evaluation.coverage import node_use
     from graphllada.evaluation.metrics import require_references, score
     from graphllada.evaluation.predictions import read_predictions
-    from graphllada.graphs.readers.reading import read_graphs
+    from graphllada.graphs.corpus import read_graphs
 
     if predictions and len(data) > 1:
         raise InputError("a file of predictions belongs to one data set. Run evaluate once for each.")

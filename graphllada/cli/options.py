@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import Annotated, Any
 
@@ -15,6 +15,13 @@ Device = Annotated[str | None, Option(help="Such as cpu or cuda. By default, a G
 Precision = Annotated[settings.Precision | None, Option(help="Of the backbone. By default, as trained or published.")]
 
 _DECODING = {
+    "guard": Annotated[
+        bool | None, Option("--guard/--no-guard", help="Write a failing text again, and in the end by template.")
+    ],
+    "verify": Annotated[bool | None, Option("--verify/--no-verify", help="Check each fact with an entailment model.")],
+    "verifier": Annotated[str | None, Option(help="That model's Hub name or folder.")],
+    "lists": Annotated[int | None, Option(min=0, help="This many values of a relation become one list. 0 never.")],
+    "piece": Annotated[int | None, Option(min=0, help="Facts in each piece of a graph that must be cut.")],
     "lambda_": Annotated[float | None, Option("--lambda", min=0, max=1, help="Below 1, commits sentence ends later.")],
     "order": Annotated[settings.Order | None, Option(help="Which positions of a block are committed first.")],
     "steps": Annotated[int | None, Option(min=0, help="Steps for a whole canvas. 0 commits one position a step.")],
@@ -30,23 +37,32 @@ _DECODING = {
     "plan": Annotated[
         bool | None, Option("--plan/--no-plan", help="Let the model order the facts, or keep the input's order.")
     ],
-    "retries": Annotated[int | None, Option(min=0, help="Longer canvases for a text that fails. 0 never retries.")],
+    "retries": Annotated[int | None, Option(min=0, help="Longer canvases for a text that does not end.")],
     "seed": Annotated[int | None, Option(min=0, help="For sampling and the random order.")],
     "batch_size": Annotated[int | None, Option(min=1, help="Pieces decoded together. Changes speed and memory only.")],
 }
 
 
-def with_decoding(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command an option for each decoding setting, as its `**decoding`. None keeps the model's default."""
+Command = Callable[..., None]
 
-    @wraps(command)
-    def checked(**arguments: Any) -> None:
-        settings.override(settings.DecodingSettings(), **{name: arguments[name] for name in _DECODING})
-        command(**arguments)
 
-    *own, _ = inspect.signature(command).parameters.values()
-    keyword = inspect.Parameter.KEYWORD_ONLY
-    added = [inspect.Parameter(name, keyword, default=None, annotation=kind) for name, kind in _DECODING.items()]
-    checked.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
-    checked.__annotations__ = {parameter.name: parameter.annotation for parameter in [*own, *added]}
-    return checked
+def with_options(own_options: Mapping[str, Any]) -> Callable[[Command], Command]:
+    """Gives a command these options and one for each decoding setting, as its `**`. None keeps a default."""
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def checked(**arguments: Any) -> None:
+            settings.override(settings.DecodingSettings(), **{name: arguments[name] for name in _DECODING})
+            command(**arguments)
+
+        *own, _ = inspect.signature(command).parameters.values()
+        keyword, kinds = inspect.Parameter.KEYWORD_ONLY, {**own_options, **_DECODING}
+        added = [inspect.Parameter(name, keyword, default=None, annotation=kind) for name, kind in kinds.items()]
+        checked.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+        checked.__annotations__ = {parameter.name: parameter.annotation for parameter in [*own, *added]}
+        return checked
+
+    return decorate
+
+
+with_decoding = with_options({})

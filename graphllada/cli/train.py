@@ -1,7 +1,6 @@
 """`graphllada train`"""
 
 import logging
-import os
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,6 +10,7 @@ from typer import Argument, Option
 from graphllada.cli import options
 from graphllada.cli.console import progress_bar
 from graphllada.errors import InputError
+from graphllada.pipeline.sharing import is_main_process
 from graphllada.settings import Recipe, override, read_recipe
 
 if TYPE_CHECKING:
@@ -46,12 +46,12 @@ def train(
         raise InputError("--from and --backbone both say where to start. Give one of them.")
     if not (recipe or backbone):
         start = start or "default"
-    speaks = os.environ.get("RANK", "0") == "0"  # Under `accelerate launch`, one process speaks for all.
+    speaks = is_main_process()  # Under `accelerate launch`, one process speaks for all.
     if not speaks:
         logging.getLogger("graphllada").setLevel(logging.ERROR)
     settings = read_recipe(recipe) if recipe else Recipe()
 
-    from graphllada.graphs.readers.reading import read_graphs
+    from graphllada.graphs.corpus import read_graphs
 
     graphs = [graph for path in train for graph in read_graphs(path, format, split="train")]
     dev_graphs = [graph for path in dev or [] for graph in read_graphs(path, format, split="dev")]

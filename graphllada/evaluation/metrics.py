@@ -27,6 +27,8 @@ def require_references(graphs: Sequence[Graph]) -> None:
 
 
 def score(texts: Sequence[str], graphs: Sequence[Graph]) -> Scores:
+    if not graphs:
+        raise InputError("there is no graph to score. Check the data.")
     require_references(graphs)
     # A missing reference must be None: "" would count as a text of length 0 in the brevity penalty.
     references = [list(stream) for stream in zip_longest(*(graph.texts for graph in graphs))]

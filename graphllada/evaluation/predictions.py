@@ -4,13 +4,13 @@ import json
 from pathlib import Path
 
 from graphllada.errors import InputError
-from graphllada.graphs.readers.files import decode, read_bytes
+from graphllada.graphs.readers.files import read_text
 from graphllada.graphs.readers.formats import suffix_of
 
 
 def read_predictions(path: Path, expected: int) -> list[str]:
     """Plain text, or the JSON Lines that `verbalize` writes. An empty line is an empty prediction."""
-    lines = decode(read_bytes(path), path).removesuffix("\n").split("\n")
+    lines = read_text(path).removesuffix("\n").split("\n")
     while len(lines) > expected and not lines[-1].strip():
         lines.pop()
     if len(lines) != expected:

@@ -1,30 +1,98 @@
-"""Cutting a graph into pieces of a size that the model was trained on."""
+"""Cutting a graph into connected pieces of a size that a model handles well."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from graphllada.graphs.triples import Node, Triple
+from graphllada.graphs.english import listing
+from graphllada.graphs.topics import by_topic
+from graphllada.graphs.triples import Kind, Node, Triple, nodes_of
 
-
-def cut(triples: Sequence[Triple], limit: int) -> list[tuple[Triple, ...]]:
-    """Pieces of nearly equal size, in depth-first order so that neighbouring facts stay together."""
-    if len(triples) <= limit:
-        return [tuple(triples)]
-    ordered = _depth_first(triples)
-    count = -(-len(ordered) // limit)
-    bounds = [-(-len(ordered) * number // count) for number in range(count + 1)]
-    return [tuple(ordered[bounds[number] : bounds[number + 1]]) for number in range(count)]
+Facts = tuple[Triple, ...]
 
 
-def _depth_first(triples: Sequence[Triple]) -> list[Triple]:
-    leaving: dict[Node, list[Triple]] = defaultdict(list)
+def cut(triples: Sequence[Triple], limit: int, large_limit: int | None = None) -> list[Facts]:
+    """A connected graph within `limit` stays whole. Any other is cut to `large_limit`, a subject at a time.
+
+    Facts about one subject are connected however they are divided. A group of them joins the piece before it if that
+    has their subject, and room.
+    """
+    if len(triples) <= limit and _is_connected(triples):
+        return [tuple(triples)] if triples else []
+    size = limit if len(triples) <= limit else min(limit, large_limit or limit)
+    pieces: list[Facts] = []
+    for star in _stars(triples):
+        for group in by_topic(star) if len(star) > size else [star]:
+            for part in evenly(group, size):
+                if pieces and len(pieces[-1]) + len(part) <= size and part[0].subject in nodes_of(pieces[-1]):
+                    pieces[-1] += part
+                else:
+                    pieces.append(part)
+    return pieces
+
+
+def halves(triples: Sequence[Triple]) -> list[Facts]:
+    """Two pieces, or more where two could not both be connected."""
+    return cut(triples, (len(triples) + 1) // 2)
+
+
+def evenly(triples: Sequence[Triple], limit: int) -> list[Facts]:
+    count = -(-len(triples) // limit)
+    bounds = [-(-len(triples) * number // count) for number in range(count + 1)]
+    return [tuple(triples[bounds[number] : bounds[number + 1]]) for number in range(count)]
+
+
+def with_lists(triples: Sequence[Triple], shortest: int, longest: int | None = None) -> list[Triple]:
+    """Makes one fact of `shortest` or more that differ only in their objects. It takes the place of the first."""
+    alike: dict[tuple[Node, str, str] | int, list[Triple]] = defaultdict(list)
+    subjects = {triple.subject for triple in triples}
+    for number, triple in enumerate(triples):
+        value = triple.object
+        # "Only A or B" and "no" do not mix with other values.
+        alone = value.implied or value.kind is Kind.LIST or value.name.startswith(("only ", "exactly ", "at "))
+        alike[number if alone else (triple.subject, triple.relation, triple.predicate)].append(triple)
+    places = {triple: number for number, triple in enumerate(triples)}
+    merged = []
+    for group in alike.values():
+        # In a short list, a value with facts of its own is better stated where they can follow it.
+        leads_on = len(group) <= 3 and any(triple.object in subjects for triple in group)
+        if len(group) < max(2, shortest) or not shortest or leads_on:
+            merged += [(places[triple], triple) for triple in group]
+        else:
+            merged += [(places[part[0]], _listed(part)) for part in evenly(group, longest or len(group))]
+    return [triple for _, triple in sorted(merged, key=lambda pair: pair[0])]
+
+
+def unlisted(triple: Triple) -> list[Triple]:
+    """The facts of the input that a fact of a piece stands for."""
+    values = triple.object.members or [replace(triple.object, copy=0)]
+    return [replace(triple, object=value) for value in values]
+
+
+def _listed(group: Sequence[Triple]) -> Triple:
+    members = tuple(triple.object for triple in group)
+    name = listing([member.name for member in members])
+    return replace(group[0], object=Node("list", name, Kind.LIST, members=members)) if len(group) > 1 else group[0]
+
+
+def _is_connected(triples: Sequence[Triple]) -> bool:
+    reached = set(nodes_of(triples[:1]))
+    left = list(triples[1:])
+    while linked := [triple for triple in left if triple.subject in reached or triple.object in reached]:
+        reached.update(nodes_of(linked))
+        left = [triple for triple in left if triple not in linked]
+    return not left
+
+
+def _stars(triples: Sequence[Triple]) -> Iterator[list[Triple]]:
+    """Each subject's facts, followed by those of the nodes that they lead to."""
+    leaving: dict[str, list[Triple]] = defaultdict(list)
     for triple in triples:
-        leaving[triple.subject].append(triple)
-    objects = {triple.object for triple in triples}
-    ordered = []
-    for root in sorted(leaving, key=objects.__contains__):
-        stack = leaving.pop(root, [])[::-1]
+        leaving[triple.subject.term].append(triple)
+    objects = {node.term for triple in triples for node in triple.object.members or [triple.object]}
+    for root in sorted(leaving, key=lambda term: term in objects and term != triples[0].subject.term):
+        stack = [root]
         while stack:
-            ordered.append(stack.pop())
-            stack += leaving.pop(ordered[-1].object, [])[::-1]
-    return ordered
+            if star := leaving.pop(stack.pop(), None):
+                yield star
+                stack += [node.term for triple in star for node in triple.object.members or [triple.object]][::-1]

@@ -1,6 +1,7 @@
 """Readable names for nodes and relations."""
 
 import re
+from functools import lru_cache
 from urllib.parse import unquote
 
 from graphllada.graphs.triples import Kind, Node, Triple
@@ -10,6 +11,24 @@ NAMING_VERSION = 1
 """Recorded in saved models, which learn from names made by these rules."""
 
 IS_A = "is a"
+WIKIDATA_WORDINGS = {
+    "instance of": IS_A,
+    "subclass of": "is a kind of",
+    "sex or gender": "gender",
+    "religion or worldview": "worldview",
+    "languages spoken, written or signed": "speaks",
+    "located in the administrative territorial entity": "located in",
+    "work period (start)": "first active year",
+    "work period (end)": "last active year",
+    "award received": "award",
+    "position held": "position",
+    "member of political party": "member of",
+    "member of sports team": "member of",
+    "mouth of the watercourse": "flows into",
+    "archives at": "archive",
+    "coordinate location": "position",
+}
+"""For the common property labels that read badly in a sentence."""
 _TYPE_PREDICATES = {"http://www.w3.org/1999/02/22-rdf-syntax-ns#type", "rdf:type", "a"}
 _WEB_IRI = re.compile(r"https?://[^\s/]+/\S*[^\s/]/?")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\d)(?=[A-Z][a-z])")
@@ -24,7 +43,8 @@ def one_line(text: str) -> str:
 def last_part(iri: str) -> str:
     """ "http://example.org/Ada_Lovelace" becomes "Ada Lovelace"."""
     trimmed = iri.rstrip("/#")
-    part = re.split(r"[/#]", trimmed)[-1] if re.search(r"[/#]", trimmed) else trimmed.rpartition(":")[2]
+    slash = max(trimmed.rfind("/"), trimmed.rfind("#"))
+    part = trimmed[slash + 1 :] if slash >= 0 else trimmed.rpartition(":")[2]
     return one_line(unquote(part).replace("_", " ")) or iri
 
 
@@ -37,6 +57,16 @@ def split_words(identifier: str) -> str:
     return " ".join(word if word.isupper() and len(word) > 1 else word.lower() for word in words) or identifier
 
 
+def split_title(identifier: str) -> str:
+    """ "FishTopping" becomes "Fish Topping", and "hasTopping" becomes "has topping"."""
+    return _WORD_BREAK.sub(" ", identifier) if identifier[0].isupper() else split_words(identifier)
+
+
+def is_web_address(text: str) -> bool:
+    return bool(_WEB_IRI.fullmatch(text))
+
+
+@lru_cache(maxsize=1 << 12)
 def name_relation(predicate: str) -> str:
     if predicate in _TYPE_PREDICATES:
         return IS_A
@@ -46,6 +76,7 @@ def name_relation(predicate: str) -> str:
     return one_line(predicate) if " " in predicate and not predicate.isupper() else split_words(predicate)
 
 
+@lru_cache(maxsize=1 << 12)
 def holds_address(relation: str) -> bool:
     """Whether the relation's value is an address to print, and not a thing to name."""
     return bool(_ADDRESS_RELATION.search(relation))

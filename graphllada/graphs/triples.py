@@ -19,13 +19,15 @@ class Kind(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class Node:
-    """An entity or value. Two nodes are the same when their terms are, whatever their names."""
+    """An entity or value. Two things with one name differ in their terms, and "5 km" and "5 kg" may in name alone."""
 
     term: str
-    name: str = field(compare=False)
+    name: str
     kind: Kind = field(default=Kind.NAME, compare=False)
     copy: int = 0
     """Tells apart the stand-ins for one node that `untangle` makes."""
+    members: tuple["Node", ...] = field(default=(), compare=False, repr=False)
+    """The values that it lists, if it stands for several facts' objects."""
 
     @property
     def implied(self) -> bool:
@@ -40,6 +42,8 @@ class Triple:
     object: Node
     predicate: str = ""
     """The relation as the source wrote it."""
+    rows: tuple[int, ...] = field(default=(), compare=False, repr=False)
+    """From RDF, the number of its own statement, then of those that its names come from."""
 
     @property
     def names(self) -> tuple[str, str, str]:
@@ -90,9 +94,14 @@ def check_graph(graph: Graph) -> Graph:
     where = graph.source or f"graph {graph.id}"
     if not graph.triples:
         raise InputError(f"{where}: has no triples. Give it at least one.")
+    texts = [graph.id, *graph.texts, *(text for triple in graph.triples for text in triple.names + triple.terms)]
+    check_characters("".join(texts), where)
+    return graph
+
+
+def check_characters(text: str, where: str) -> None:
     try:
-        "".join([graph.id, *graph.texts, *(text for t in graph.triples for text in t.names + t.terms)]).encode()
+        text.encode()
     except UnicodeEncodeError as error:
         half = ascii(error.object[error.start]).strip("'")
         raise InputError(f"{where}: {half} is half of a character. Write the whole character.") from error
-    return graph

@@ -15,7 +15,8 @@ _UNIT_WORD = (
     r"|people|sec(?:ond)?s?|min(?:ute)?s?|hours?|days?|degrees?|kelvins?|celsius|inch(?:es)?|dollars?|[kcm]?m[s2²]?"
     r"|kgs?|kph|[kgsh]|cc)"
 )
-_UNIT = re.compile(rf"(?:[ /]?\(?{_UNIT_WORD}\b)+\)?", re.IGNORECASE)
+UNIT = rf"(?i:[ /]?\(?{_UNIT_WORD}\b)+\)?"
+_UNIT = re.compile(UNIT)
 
 
 def find_date(name: str, text: str) -> Iterator[Span]:

@@ -1,6 +1,6 @@
 """Graph-LLaDA as the decoding loop sees it, with the cache kept out of the loop's sight."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 import torch
@@ -24,8 +24,8 @@ class State:
 
 
 class GraphDenoiser:
-    def __init__(self, model: GraphLLaDA, literal: float = 0.0) -> None:
-        self.literal = literal
+    def __init__(self, model: GraphLLaDA, literal: float = 0.0, familiar: Collection[str] = ()) -> None:
+        self.literal, self.familiar = literal, familiar
         self.model, self.vocabulary, self.device = model, model.vocabulary, model.device
         self.full = model.settings.attention == "full"
 
@@ -35,7 +35,7 @@ class GraphDenoiser:
         layout = Layout.stack([prompt.cells() for prompt in prompts], self.device)
         capacity = layout.tokens.size(1) + max(prompt.canvas for prompt in prompts)
         rows = torch.arange(len(prompts), device=self.device)
-        state = State(layout, self.model.encode(prompts, self.literal), capacity, torch.zeros_like(rows))
+        state = State(layout, self.model.encode(prompts, self.literal, self.familiar), capacity, torch.zeros_like(rows))
         if not self.full:
             nothing = torch.zeros_like(layout.tokens, dtype=torch.bool)
             _, state.graphs = self.model(layout, nothing, state.graphs, CacheView(state.layers, rows, 0, capacity))

@@ -1,6 +1,6 @@
 """Graph-LLaDA: a masked diffusion language model that reads a graph encoder's states in its prompt."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
@@ -93,7 +93,10 @@ class GraphLLaDA(nn.Module):
         """The weights that are ours, and not the backbone's."""
         return {name: value for name, value in self.named_parameters() if name.startswith("graph.") or "lora_" in name}
 
-    def encode(self, prompts: Sequence[Prompt], literal: float = 0.0) -> EncodedGraphs | None:
+    def encode(
+        self, prompts: Sequence[Prompt], literal: float = 0.0, familiar: Collection[str] = ()
+    ) -> EncodedGraphs | None:
+        """`literal` is the bonus for the own words of each relation that is not `familiar`."""
         if self.graph is None:
             return None
         graphs = [to_data(prompt.triples) for prompt in prompts]
@@ -108,7 +111,7 @@ class GraphLLaDA(nn.Module):
             embeddings = embeddings + self._scale * self.graph.node_tokens.tags[: embeddings.size(1)]
         words = [self.prompter.name_tokens(triple.relation) for prompt in prompts for triple in prompt.triples]
         relation_tokens = padded([torch.tensor(tokens, dtype=torch.long).unique() for tokens in words], PADDING)
-        unfamiliar = [[[triple.relation not in self.relations] for triple in prompt.triples] for prompt in prompts]
+        unfamiliar = [[[triple.relation not in familiar] for triple in prompt.triples] for prompt in prompts]
         return EncodedGraphs(
             states=padded(states.split(node_counts)),
             embeddings=embeddings,

@@ -12,6 +12,7 @@ from graphllada.models.layout import PROMPT
 from graphllada.settings import ModelSettings
 
 NO_FACT = -1
+_LONGEST_READ = 1000
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ class Prompter:
         self.encode = lru_cache(maxsize=1 << 16)(backbone.encode)
 
     def name_tokens(self, name: str) -> list[int]:
-        return self.encode(" " + name)
+        """With node tokens only the start of a name is read, so a list of any length costs the same."""
+        return self.encode(" " + (name[:_LONGEST_READ] if self.settings.output == "nodes" else name))
 
     def prompt(self, triples: Sequence[Triple], unnamed: Collection[Node] = ()) -> Prompt:
         """With node tokens: "[0] Ada Lovelace: father [1] Lord Byron; [0]: field [2] mathematics;".

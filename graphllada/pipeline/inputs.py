@@ -9,7 +9,7 @@ from torch_geometric.data import Batch, Data
 
 from graphllada.errors import InputError
 from graphllada.graphs.data import from_data
-from graphllada.graphs.rdf_graphs import from_rdflib
+from graphllada.graphs.rdf.rdflib_graphs import from_rdflib
 from graphllada.graphs.readers.records import to_triples
 from graphllada.graphs.triples import Graph, Triple, check_graph
 

@@ -7,12 +7,12 @@ from graphllada.models.building import build_model
 from graphllada.models.devices import usable_device
 from graphllada.models.hub import locate
 from graphllada.models.saving import CONFIG, load_model
+from graphllada.pipeline.shipped import DEFAULT_MODEL
 from graphllada.pipeline.verbalizer import Verbalizer
 from graphllada.settings import CanvasRule, DecodingSettings, ModelSettings, Precision, override
 
 log = logging.getLogger(__name__)
 
-DEFAULT_MODEL = Path(__file__).parent.parent / "default_model"
 # The triples as text and nothing else. A model that was not taught brevity needs more room.
 _ZERO_SHOT = ModelSettings(
     output="spelled", graph_encoder=False, planner=False, attention="full", canvas=CanvasRule(base=32)

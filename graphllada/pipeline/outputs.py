@@ -1,39 +1,74 @@
-"""Writing results as lines of text or of JSON."""
+"""The formats that results are written in. Each result is one line, whatever its text holds."""
 
+import csv
+import io
 import json
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
+from urllib.parse import quote
 
 from graphllada.errors import InputError
+from graphllada.graphs.names import one_line
 from graphllada.pipeline.results import Result
 
-_LINES: dict[str, Callable[[Result], str]] = {
-    "": lambda result: result.text,
-    ".txt": lambda result: result.text,
-    ".jsonl": lambda result: json.dumps(result.to_dict(), ensure_ascii=False),
-}
+OutputFormat = Literal["text", "jsonl", "csv", "rdf"]
+
+_BY_SUFFIX: dict[str, OutputFormat] = {
+    "": "text", ".txt": "text", ".jsonl": "jsonl", ".csv": "csv", ".nt": "rdf", ".ttl": "rdf",
+}  # fmt: skip
+_COLUMNS = ("id", "text", "facts", "verified", "fallback", "problems")
 
 
-@contextmanager
-def open_output(path: Path | None) -> Iterator[Callable[[Result], object]]:
-    """Gives a function that writes one result. A file that exists is replaced only once all are written."""
-    if path is None:
-        yield lambda result: print(result.text, file=sys.stdout, flush=True)
-        return
-    line = _LINES.get(path.suffix.lower())
-    if line is None or path.is_dir():
-        raise InputError(f"{path}: cannot take the output. Name a file that ends in .txt or .jsonl.")
-    in_place = path.is_symlink() or (path.exists() and not path.is_file())  # Such as /dev/stdout.
-    partial = path if in_place else path.with_name(path.name + ".partial")
+@dataclass(frozen=True)
+class Lines:
+    header: str
+    of: Callable[[Result], str]
+
+
+def output_format(path: Path | None, chosen: OutputFormat | None) -> OutputFormat:
+    format = chosen or _BY_SUFFIX.get(path.suffix.lower() if path else "")
+    if format is None or (path and path.is_dir()):
+        raise InputError(f"{path}: cannot take the output. Name a .txt, .jsonl, .csv, .nt or .ttl file, or pass --to.")
+    return format
+
+
+def _json(result: Result) -> str:
+    # Some readers end a line at these too.
+    line = json.dumps(result.to_dict(), ensure_ascii=False)
+    return re.sub("[\x85\u2028\u2029]", lambda separator: f"\\u{ord(separator[0]):04x}", line) + "\n"
+
+
+def _row(*cells: object) -> str:
+    """A spreadsheet would run a cell that starts like a formula, unless an apostrophe comes first."""
+    texts = [one_line(str(cell)) for cell in cells]
+    line = io.StringIO()
+    writer = csv.writer(line, quoting=csv.QUOTE_ALL, lineterminator="\n")
+    writer.writerow("'" * text.startswith(("=", "+", "-", "@")) + text for text in texts)
+    return line.getvalue()
+
+
+def _csv(result: Result) -> str:
+    verified, fallback = result.checks.count("verified"), str(result.fallback).lower()
+    return _row(result.id, result.text, len(result.triples), verified, fallback, "; ".join(result.problems))
+
+
+def _comment(result: Result) -> str:
+    """N-Triples, which is also Turtle. An id that is no IRI becomes one."""
+    from pyoxigraph import Literal, NamedNode
+
     try:
-        with partial.open("w", encoding="utf-8", newline="\n") as file:
-            yield lambda result: file.write(line(result) + "\n")
-        if not in_place:
-            partial.replace(path)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}. Check the folder and free space.") from error
-    finally:
-        if not in_place and partial.exists() and not partial.stat().st_size:
-            partial.unlink()
+        subject = str(NamedNode(result.id))
+    except ValueError:
+        subject = result.id if re.fullmatch(r"_:b\d+", result.id) else f"<urn:graphllada:{quote(result.id, safe='')}>"
+    return f"{subject} <http://www.w3.org/2000/01/rdf-schema#comment> {Literal(result.text, language='en')} .\n"
+
+
+FORMATS: dict[OutputFormat, Lines] = {
+    "text": Lines("", lambda result: result.text + "\n"),
+    "jsonl": Lines("", _json),
+    "csv": Lines(_row(*_COLUMNS), _csv),
+    "rdf": Lines("", _comment),
+}

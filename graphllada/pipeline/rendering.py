@@ -1,32 +1,63 @@
 """Writing a wording out. Spacing, capitals and articles are mended around the names, never inside them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 
-from graphllada.graphs.triples import Node, Triple
+from graphllada.graphs.english import plural, separators
+from graphllada.graphs.names import IS_A
+from graphllada.graphs.phrasing import is_noun
+from graphllada.graphs.triples import Kind, Node, Triple
 from graphllada.mentions.finding import Mention
+from graphllada.mentions.values import UNIT
 from graphllada.mentions.wording import NODE_MARK, Marks, Wording, joined
+from graphllada.pipeline.people import refer_to_people
 
 _SENTENCE_END = re.compile(r"[.!?](?:\s+|$)")
 
 
-def render(wording: Wording, triples: Sequence[Triple] = ()) -> tuple[str, list[Mention]]:
+def render(
+    wording: Wording,
+    triples: Sequence[Triple] = (),
+    people: Mapping[str, str] | None = None,
+    is_familiar: Callable[[str], bool] = lambda _: True,
+) -> tuple[str, list[Mention]]:
+    """`is_familiar` says whether the model was trained on a relation."""
     marks = Marks([])
     marked = _spaced(marks.write(_spoken(wording)))
     marked = re.sub(rf"\b([Tt]he|[Aa]n?) ({NODE_MARK})", lambda m: _article(m[1], marks.node(m[2])) + m[2], marked)
     marked = re.sub(rf"({NODE_MARK}) ([a-z]+)(?![\w'-])", lambda m: _without_echo(m, marks.node(m[1])), marked)
     for triple in triples:  # "Ann successor was Bob" lacks its possessive.
         noun = rf" {re.escape(triple.relation)}s? (?:is|was|are|were)\b"
-        marked = re.sub(rf"(?<={marks.of(triple.subject)})(?={noun})", "'s", marked)
-    text, mentions = "", []
-    for part in marks.read(marked):
-        if isinstance(part, Node):
-            mentions.append(Mention(len(text), len(text) + len(part.name), part))
-            text += part.name
-        else:  # "Acme Inc." ends its sentence with its own full stop.
-            text += part.removeprefix(".") if text.endswith((".", "!", "?")) else part
-    return text, mentions
+        marked = re.sub(rf"(?<={marks.of(triple.subject)}),?(?={noun})", "'s", marked)
+        marked = _with_subject(marked, marks.of(triple.subject), marks.of(triple.object), triple.relation)
+        if triple.object.kind is Kind.NUMBER:
+            marked = _without_guessed_unit(marked, marks.of(triple.object), triple, is_familiar(triple.relation))
+        if triple.object.kind is Kind.LIST and triple.relation != IS_A:
+            marked = _in_the_plural(marked, marks.of(triple.object), triple.relation.removeprefix("has "))
+    return assemble(marks.read(refer_to_people(marked, marks, triples, people or {})))
+
+
+def assemble(wording: Wording) -> tuple[str, list[Mention]]:
+    """The text, with a mention for each node, or for each member of a list."""
+    parts: list[str] = []
+    mentions: list[Mention] = []
+    length = 0
+    for part in wording:
+        last = parts[-1] if parts else ""
+        if isinstance(part, str):  # "Acme Inc." ends its sentence with its own full stop.
+            written = part.removeprefix(".") if last.endswith((".", "!", "?")) else part
+        else:
+            members, start = part.members or (part,), length
+            for member, separator in zip(members, separators([member.name for member in members]), strict=True):
+                mentions.append(Mention(start, start + len(member.name), member))
+                start += len(member.name) + len(separator)
+            # "the address of Ann" is a description and not a name, so it may take a capital.
+            opens = part.term.startswith("_:") and re.match("(the|an?) ", part.name) and last[-2:] in ("", ". ")
+            written = part.name[0].upper() + part.name[1:] if opens else part.name
+        parts.append(written)
+        length += len(written)
+    return "".join(parts), mentions
 
 
 def has_bare_names(wording: Wording) -> bool:
@@ -73,10 +104,48 @@ def _without_echo(name_and_word: re.Match[str], node: Node) -> str:
     return name_and_word[1] if node.name.split()[-1:] == [name_and_word[2]] else name_and_word[0]
 
 
+def _with_subject(text: str, subject: str, value: str, relation: str) -> str:
+    """Gives a fact its subject where the sentence has another, or none."""
+    owned = rf"(?:{subject}'s|Its) [a-z ]+|The [a-z ]+ of (?:the )?{subject} "
+    # "Ann's home is Oslo and works for Acme."
+    clause = rf"(?<![a-z,] )((?:{owned})(?:is|was|are|were) (?:the )?{NODE_MARK}),? and "
+    text = re.sub(rf"{clause}(?=(?:is|was|[a-z]+(?:s|ed))\b[a-z ]*{value})", rf"\1. {subject} ", text)
+    # "The archive is the library."
+    return re.sub(rf"(\bThe {re.escape(relation)})(?= (?:is|was) (?:the )?{value}\.)", rf"\1 of {subject}", text)
+
+
+def _without_guessed_unit(text: str, mark: str, triple: Triple, familiar: bool) -> str:
+    """Training pairs can teach what unit a relation's plain numbers have. They say nothing of a typed literal's."""
+    value = triple.object
+    if familiar and value.name[-1].isdigit() and not value.term.endswith(">"):
+        return text
+
+    def kept(unit: re.Match[str]) -> str:
+        given = value.name[-1].isdigit() and any(word[:4] in triple.relation for word in unit[0].split())
+        return unit[0] if given else ")" * (unit[0].count(")") > unit[0].count("("))
+
+    return re.sub(rf"(?<={mark}){UNIT}", kept, re.sub(rf"[$£€](?={mark})", "", text))
+
+
+def _in_the_plural(text: str, mark: str, noun: str) -> str:
+    """ "The track of X is A and B" becomes "The tracks of X are A and B"."""
+    if not is_noun(noun):
+        return text
+    either = rf"\b(?:{re.escape(noun)}|{re.escape(plural(noun))})"
+
+    def mended(match: re.Match[str]) -> str:
+        return f"{plural(noun)}{match[1]} {'are' if match[2] in ('is', 'are') else 'were'} "
+
+    text = re.sub(rf"{either}((?: of (?:the )?{NODE_MARK})?) (is|are|was|were) (?=(?:the )?{mark})", mended, text)
+    return re.sub(rf"\b(?:an?|the) {either}(?: of)?(?= {mark})", lambda _: f"the {plural(noun)}", text)
+
+
 def _article(article: str, node: Node) -> str:
     """The article, with its space, that suits the name."""
+    if node.name.lower().startswith("the ") or node.name.startswith(("a ", "an ", "only ", "something ")):
+        return ""
     if article.lower() == "the":
-        return "" if node.name.lower().startswith("the ") else article + " "
+        return article + " "
     if re.match(r"(?!eu|one)[aeio][a-z]", node.name, re.IGNORECASE):
         return article[0] + "n "
     # Acronyms, numbers, "h" and "u" go by their sound, which the model judges better.

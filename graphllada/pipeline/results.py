@@ -1,9 +1,20 @@
 """What verbalizing a graph gives."""
 
+import json
 from dataclasses import asdict, dataclass
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any, Literal
+
+from graphllada.errors import InputError
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
 
 RESULT_FORMAT_VERSION = 1
+
+Method = Literal["model", "template", "quotation"]
+Check = Literal["verified", "found", "failed", "template", "quotation"]
+"""A fact is "found" if its nodes are, and "verified" if an entailment model also read the fact in the text."""
 
 
 @dataclass(frozen=True)
@@ -29,11 +40,14 @@ class Commit:
 
 @dataclass(frozen=True)
 class Piece:
-    """A part of the graph that was decoded by itself."""
+    """A part of the graph that was written by itself."""
 
     text: str
     triples: tuple[tuple[str, str, str], ...]
     """In the order planned for the text."""
+    method: Method = "model"
+    rejected: tuple[str, ...] = ()
+    """What the guard found wrong with earlier texts for these facts."""
     trajectory: tuple[Commit, ...] | None = None
 
 
@@ -45,12 +59,42 @@ class Result:
     """Subject, relation and object, as they were named for the model."""
     terms: tuple[tuple[str, str, str], ...]
     """The same triples as the source wrote them."""
+    checks: tuple[Check, ...]
+    """What is known of each triple."""
     spans: tuple[NodeSpan, ...]
     pieces: tuple[Piece, ...]
+    fallback: bool
+    """Whether the guard had to use a template for some fact."""
+    problems: tuple[str, ...]
+    """What is still wrong with the text. Only with the guard off is there anything."""
     missing: tuple[str, ...]
     """Names of the nodes that the text does not mention."""
     finished: bool
     """False if a piece was still going at the end of the longest canvas."""
 
+    @property
+    def flagged(self) -> bool:
+        return self.fallback or bool(self.problems)
+
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"format_version": RESULT_FORMAT_VERSION}
+
+    @staticmethod
+    def from_json(line: str | bytes, source: str) -> "Result":
+        """Reads a record that `to_dict` gave."""
+        try:
+            version = json.loads(line)["format_version"]
+            if version != RESULT_FORMAT_VERSION:
+                raise InputError(f"{source}: has format {version!r:.20}, which is newer. Upgrade graphllada.")
+            return _adapter().validate_json(line)
+        except InputError:
+            raise
+        except (ValueError, KeyError, TypeError, RecursionError) as error:
+            raise InputError(f"{source}: not a whole record. Give a .jsonl file that `verbalize` wrote.") from error
+
+
+@cache
+def _adapter() -> "TypeAdapter[Result]":
+    from pydantic import TypeAdapter  # Importing the package stays quick.
+
+    return TypeAdapter(Result)

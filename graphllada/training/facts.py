@@ -7,9 +7,10 @@ phrase or a nearby subject. Facts with random relations can be worded only by re
 import random
 from dataclasses import dataclass
 
+from graphllada.graphs.english import article, with_s
 from graphllada.graphs.names import IS_A
 from graphllada.graphs.triples import Kind, Node
-from graphllada.training.lexicon import CLASSES, QUALITIES, Lexicon, article, past, with_s
+from graphllada.training.lexicon import CLASSES, QUALITIES, Lexicon, past
 
 _PREPOSITIONS = ("in", "to", "with", "for", "from", "at", "on", "as")
 
@@ -61,8 +62,11 @@ class Facts:
 
     def _named(self) -> Fact:
         noun, name, draw = self._noun(), self.name(), self.rng.random()
-        if draw < 0.1:
-            return Fact(self.rng.choice(["", "is "]) + f"{noun} of", name, f"is {article(noun)} {noun} of")
+        if draw < 0.12:
+            predicate = f"is {article(noun)} {noun} of"
+            return Fact(self.rng.choice([f"{noun} of", f"is {noun} of", predicate]), name, predicate)
+        if draw > 0.85:
+            noun = f"{noun.split()[0]} {self.rng.choice(['name', 'language', 'location', 'group', 'type'])}"
         return Fact(f"has {noun}" if draw < 0.22 else noun, name, noun=noun)
 
     def _role(self) -> Fact:

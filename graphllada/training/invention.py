@@ -5,11 +5,12 @@ import re
 from dataclasses import replace
 from enum import Enum, auto
 
+from graphllada.graphs.english import listing, plural
 from graphllada.graphs.names import IS_A
 from graphllada.graphs.triples import Kind, Node, Triple, nodes_of
 from graphllada.mentions.wording import NODE_MARK, Marks
 from graphllada.training.facts import Fact, Facts
-from graphllada.training.lexicon import Lexicon, with_s
+from graphllada.training.lexicon import Lexicon
 
 
 class _Sentence(Enum):
@@ -41,7 +42,9 @@ class Inventor:
     def add_facts(self, count: int) -> None:
         rng, goal = self.rng, len(self.triples) + count
         if not self.triples and rng.random() < 0.25:
-            self._state(self.topic, self.facts.type(), 1)
+            kind = self.facts.type()
+            others = [self.facts.type().object for _ in range(rng.choice([0, 0, 0, 1, 2]))]
+            self._state(self.topic, _with_list(kind, others), 1)
         while room := goal - len(self.triples):
             subject = self._next_subject()
             fact = (rng.random() < 0.35 and self.facts.known(subject)) or self.facts.any()
@@ -50,7 +53,9 @@ class Inventor:
             earlier = [triple.object for triple in self.triples if triple.object.kind is Kind.NAME]
             if earlier and fact.object.kind is Kind.NAME and rng.random() < 0.06:
                 fact = replace(fact, object=rng.choice(earlier))
-            several = fact.object.kind is Kind.NAME and " of " not in fact.noun and rng.random() < 0.12
+            if fact.object.kind is Kind.NAME and rng.random() < 0.18:
+                fact = _with_list(fact, [self.facts.name() for _ in range(rng.randint(1, 3))])
+            several = fact.object.kind is Kind.NAME and " of " not in fact.noun and rng.random() < 0.05
             self._state(subject, fact, min(room, rng.choice([2, 2, 3])) if several else 1)
 
     def _next_subject(self) -> Node:
@@ -68,13 +73,14 @@ class Inventor:
             values.append(self._unused(value, subject))
             self.triples.append(Triple(subject, fact.relation, values[-1]))
         *most, final = [self._name(value, bare=fact.relation == IS_A or " the " in fact.predicate) for value in values]
-        listing = f"{', '.join(most)} and {final}" if most else final
-        noun, verb = (with_s(fact.noun), "are") if most and fact.noun else (fact.noun, "is")
+        named = listing([*most, final])
+        many = most or fact.object.kind is Kind.LIST
+        noun, verb = (plural(fact.noun), "are") if many and fact.noun else (fact.noun, "is")
         if fact.predicate:
-            self._join(subject, f"{fact.predicate}{'' if fact.object.implied else ' '}{listing}{fact.tail}")
+            self._join(subject, f"{fact.predicate}{'' if fact.object.implied else ' '}{named}{fact.tail}")
         else:
-            self._join_noun(subject, noun, f"{verb} {listing}")
-        if most:
+            self._join_noun(subject, noun, f"{verb} {named}")
+        if many:
             self._takes = _Sentence.NOTHING
         self._last = self.triples[-1]
 
@@ -120,3 +126,8 @@ class Inventor:
         while value in taken:
             value = replace(value, copy=value.copy + 1)
         return value
+
+
+def _with_list(fact: Fact, others: list[Node]) -> Fact:
+    name = listing([node.name for node in (fact.object, *others)])
+    return replace(fact, object=Node(f"list: {name}", name, Kind.LIST)) if others else fact

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 
 from graphllada.graphs.triples import Kind, Node, nodes_of
 from graphllada.mentions.wording import NODE_MARK, Marks
+from graphllada.mentions.words import GENDERED
 from graphllada.training.examples import Example
-from graphllada.training.pronouns import GENDERED
 
 CLASSES = (
     "person", "organization", "place", "product", "event", "project", "document", "service", "concept", "device",
@@ -60,17 +60,6 @@ class Lexicon:
 
 def past(verb: str) -> str:
     return verb.removesuffix("e") + "ed"
-
-
-def with_s(word: str) -> str:
-    """A noun's plural, or a verb's third person."""
-    if re.search("[^aeiou]y$", word):
-        return word[:-1] + "ies"
-    return word + ("es" if word.endswith(("s", "x", "ch", "sh")) else "s")
-
-
-def article(noun: str) -> str:
-    return "an" if noun[0] in "aeio" else "a"
 
 
 def _relation_phrases(examples: Sequence[Example]) -> dict[str, list[tuple[str, bool]]]:

@@ -9,7 +9,6 @@ from graphllada.models.prompts import Prompt
 from graphllada.models.vocabulary import Vocabulary
 from graphllada.training.noise import Noise
 
-_MOST_FILLERS = 4
 _LINEAR = Noise()
 
 
@@ -68,23 +67,38 @@ def mask_blocks(
 def mask_blanks(
     prompt: Prompt, answer: list[int], spellings: dict[int, list[int]], vocabulary: Vocabulary, rng: random.Random
 ) -> Noised:
-    """A half-filled template: blanks end in filler, and the fixed text spells some of its names as a user would."""
+    """A half-filled template: blanks end in filler, and the fixed text spells a few names as a user might."""
     canvas: list[int] = []
-    blanks: list[int] = []
+    blanks: list[range] = []
     rest, blank = answer, rng.random() < 0.5 or len(answer) <= 6
     while rest:
-        length = rng.randint(1, 6)
+        length = rng.randint(1, rng.choice([2, 6, 6, 10] if blank else [6]))
+        length = len(rest) if blank and rng.random() < 0.05 else length
         span, rest = rest[:length], rest[length:]
         if blank:
-            span += [vocabulary.filler] * rng.randint(0, _MOST_FILLERS)
-            blanks += range(len(canvas), len(canvas) + len(span))
-            canvas += span
+            # A blank of a given length has no filler. An open one has room to spare, so its size says little.
+            slots = len(span) if rng.random() < 0.15 else max(len(span) + rng.randint(1, 3), rng.randint(6, 12))
+            blanks.append(range(len(canvas), len(canvas) + slots))
+            canvas += span + [vocabulary.filler] * (slots - len(span))
         else:
             for token in span:
-                canvas += spellings[token] if token in spellings and rng.random() < 0.3 else [token]
+                canvas += spellings[token] if token in spellings and rng.random() < 0.08 else [token]
         blank = not blank
-    count = rng.randint(1, len(blanks))
-    masked = blanks[-count:] if rng.random() < 0.5 else rng.sample(blanks, count)
+    # Decoding fills each blank from its left, and a blank's first filler settles the rest of it.
+    open_words = [index for own in blanks for index in own if index == own[0] or canvas[index - 1] != vocabulary.filler]
+    if rng.random() < 0.5:
+        first = rng.choice([open_words[0], *rng.choices(open_words, k=3)])
+        masked = {index for own in blanks for index in own if index >= first}
+    else:
+        starts = [rng.choice([index for index in open_words if index in own]) for own in blanks]
+        masked = {index for start, own in zip(starts, blanks, strict=True) for index in range(start, own.stop)}
     noised = Noised(prompt)
-    noised.add_block([*canvas, vocabulary.ends[0]], 0, set(masked), 1 / count, vocabulary.mask)
+    noised.add_block([*canvas, vocabulary.ends[0]], 0, masked, 1.0, vocabulary.mask)
+    # What lies far ahead of the words cannot be known, and is not what decoding asks for.
+    weights = [(index in open_words) * 0.6 ** _masks_before(index, masked) for index in sorted(masked)]
+    noised.weights = [weight / sum(weights) for weight in weights]
     return noised
+
+
+def _masks_before(index: int, masked: set[int]) -> int:
+    return next(count for count in range(index + 2) if index - count - 1 not in masked)

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from graphllada.graphs.triples import Triple, nodes_of
 from graphllada.mentions.wording import NODE_MARK, Marks, Wording
-
-GENDERED = re.compile(r"\b(he|she|his|her|him|hers|himself|herself)\b", re.IGNORECASE)
+from graphllada.mentions.words import GENDERED
 
 
 def remove_pronouns(wording: Wording, triples: Sequence[Triple]) -> Wording | None:

@@ -135,7 +135,12 @@ class Trainer:
         if not self.dev:
             return {}
         verbalizer = Verbalizer(self.model.eval(), self.recipe.decoding)
-        texts = self.processes.map(lambda part: [r.text for r in verbalizer.verbalize(part, retries=retries)], self.dev)
+
+        def write(part: Sequence[Graph]) -> list[str]:
+            """Unguarded, or templates would hide what the model gets wrong."""
+            return [result.text for result in verbalizer.verbalize(part, retries=retries, guard=False)]
+
+        texts = self.processes.map(write, self.dev)
         scores = score(texts, self.dev)
         self.accelerator.log({"dev/bleu": scores.bleu, "dev/chrf": scores.chrf}, step)
         return {"bleu": scores.bleu, "chrf": scores.chrf, "texts": texts[:SAMPLES]}

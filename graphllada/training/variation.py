@@ -5,13 +5,14 @@ import re
 from dataclasses import replace
 
 from graphllada.errors import InputError
+from graphllada.graphs.english import article
 from graphllada.graphs.names import IS_A
 from graphllada.graphs.triples import Kind, Node, Triple, nodes_of
 from graphllada.mentions.wording import NODE_MARK, Marks
 from graphllada.settings import DataSettings
 from graphllada.training.examples import Example
 from graphllada.training.invention import Inventor
-from graphllada.training.lexicon import CLASSES, Lexicon, article
+from graphllada.training.lexicon import CLASSES, Lexicon
 
 
 class Variation:

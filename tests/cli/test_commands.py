@@ -49,8 +49,20 @@ def test_train_continues_from_a_model_and_shows_dev_scores(run, write, pairs, to
         ("verbalize a.csv --model .", "has no graphllada.json"),
         ("verbalize a.csv --device abacus", "device 'abacus' cannot be used"),
         ("verbalize a.csv -o a.csv", "is also an input"),
-        ("verbalize a.csv -o out.pdf", ".txt or .jsonl"),
+        ("verbalize a.csv -o out.pdf", ".txt, .jsonl, .csv"),
         ("verbalize a.csv -o nowhere/out.txt", "cannot be written"),
+        ("verbalize a.csv --resume", "Name it with -o"),
+        ("verbalize a.csv --resume -o kept.txt", "has no kept.txt.journal"),
+        ("verbalize a.csv --unit height", "as in length=seconds"),
+        ("verbalize a.csv --hops 1", "hops widens"),
+        ("verbalize a.csv --about Anne", "Did you mean 'Ann'?"),
+        ("verbalize a.csv --about Łódź", "Pass --hops 1"),
+        ("verbalize a.csv --include height", "2 skipped because it has no included relation"),
+        ("verbalize a.csv --rules bad.toml", "bad.toml: training: no such setting"),
+        ("verbalize a.csv --labels a.csv", "is not RDF"),
+        ("verbalize a.csv --query CONSTRUCT{", "not valid SPARQL"),
+        ("verbalize a.csv --report a.csv", "is also an input"),
+        ("report a.csv -o r.html", "a.csv:1: not a whole record"),
         ("evaluate a.csv", "a.csv:1: has no reference text"),
         ("evaluate pairs.jsonl --predictions kept.txt", "has 1 lines, and the data has 12 graphs"),
         ("train bad.toml --train pairs.jsonl -o m", "bad.toml: training.batch: no such setting"),
@@ -88,7 +100,7 @@ def test_a_model_that_cannot_be_downloaded(write, tmp_path):
     assert "distilroberta-base" in done.stderr and "cannot be downloaded" in done.stderr
 
 
-@pytest.mark.parametrize("command", [[], ["verbalize"], ["train"], ["evaluate"]])
+@pytest.mark.parametrize("command", [[], ["verbalize"], ["report"], ["train"], ["evaluate"]])
 def test_help_does_not_import_torch(command):
     arguments = [sys.executable, "-X", "importtime", "-m", "graphllada", *command, "--help"]
     done = subprocess.run(arguments, capture_output=True, text=True, check=True)

@@ -1,21 +1,26 @@
 import json
+import re
 import socket
 
 import pytest
 import rdflib
 
 from graphllada import InputError, read
-from graphllada.graphs.rdf_graphs import from_rdflib
+from graphllada.graphs.corpus import Corpus
+from graphllada.graphs.ledger import Reason
+from graphllada.graphs.rdf.rdflib_graphs import from_rdflib
 from graphllada.graphs.triples import nodes_of
 
+MANIFEST = "http://www.w3.org/2001/sw/DataAccess/tests/test-manifest#"
 PREFIXES = """@prefix : <http://e.org/> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+@prefix owl: <http://www.w3.org/2002/07/owl#> . @prefix skos: <http://www.w3.org/2004/02/skos/core#> .
 @prefix xsd: <http://www.w3.org/2001/XMLSchema#> . @prefix foaf: <http://xmlns.com/foaf/0.1/> .
 """
 
 
 @pytest.fixture
 def turtle(write):
-    return lambda body, name="a.ttl": read(write(name, PREFIXES + body))
+    return lambda body, name="a.ttl", **settings: read(write(name, PREFIXES + body), **settings)
 
 
 def named(graphs):
@@ -40,9 +45,45 @@ def test_an_english_label_names_a_node_and_another_name_is_a_fact(turtle):
     ]
 
 
-def test_nodes_with_one_name_stay_two(turtle):
-    (graph,) = turtle(':song rdfs:label "Abacab" ; :on :album . :album rdfs:label "Abacab" .')
-    assert [node.name for node in nodes_of(graph.triples)] == ["Abacab", "Abacab"]
+LABELS = ['"chosen"@pt-BR', '"base"@pt', '"regional"@pt-PT', '"multilingual"@mul', '"untagged"', '"foreign"@fi']
+
+
+@pytest.mark.parametrize("first", range(len(LABELS)))
+def test_labels_are_preferred_in_order(turtle, first):
+    labels = ", ".join(LABELS[first:][::-1])
+    graphs = turtle(
+        f":A :p :Q7, :Readable . :Q7 rdfs:label {labels} . :Readable rdfs:label {labels} .", language="pt-br"
+    )
+    best = LABELS[first].split('"')[1]
+    names = [triple.object.name.partition(" (")[0] for triple in graphs[0].triples]
+    assert names == [best, "Readable" if best == "foreign" else best]
+
+
+def test_names_can_come_from_a_users_property_and_another_file(turtle, write):
+    labels = write("labels.ttl", PREFIXES + ':n2 :name "Bob" ; :age 3 . :p1 rdfs:label "knows" .')
+    body = ':n1 :caption "Ann" ; rdfs:label "A. N." ; :p1 :n2 .'
+    assert named(turtle(body, labels=[labels], name_properties=["caption"])) == [
+        [("Ann", "label", "A. N."), ("Ann", "knows", "Bob")]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("extra", "names"),
+    [
+        (":s a :Song . :t a :Album .", ["Abacab (song)", "Abacab (album)"]),
+        (":t a :Album .", ["Abacab", "Abacab (album)"]),
+        ("", ["Abacab (1)", "Abacab (2)"]),
+    ],
+)
+def test_nodes_with_one_name_stay_distinguishable(turtle, extra, names):
+    graph = turtle(':s rdfs:label "Abacab" ; :on :t . :t rdfs:label "Abacab" .' + extra)[0]
+    assert [node.name for node in nodes_of(graph.triples[:1])] == names
+
+
+def test_a_value_is_spoken_in_one_language(turtle):
+    assert named(turtle(':A :motto "Hei"@fi, "Hi"@en, "Ho"@en ; :cry "Au"@fi, "Aua"@de .')) == [
+        [("A", "motto", "Hi"), ("A", "motto", "Ho"), ("A", "cry", "Au")]
+    ]
 
 
 @pytest.mark.parametrize(
@@ -66,18 +107,53 @@ def test_nodes_with_one_name_stay_two(turtle):
         (":hasISBNCode <http://e.org/%C5%81%C3%B3d%C5%BA/>", "has ISBN code", "Łódź"),
         ("foaf:homepage <http://e.org/about>", "homepage", "http://e.org/about"),
         (":p (:B :C :D)", "p", "B, C and D"),
+        (":p (:B (1 2) ())", "p", "B, (1 and 2) and an empty list"),
+        (':p "-0043"^^xsd:gYear', "p", "44 BC"),
+        (':p "PT1H30M"^^xsd:duration', "p", "1 hour 30 minutes"),
+        (':p "Point(-3.2 55.9)"^^<http://www.opengis.net/ont/geosparql#wktLiteral>', "p", "55.9° N, 3.2° W"),
+        (":p <http://e.org/order/1024>", "p", "order 1024"),
+        (':p [ rdfs:label "Oslo" ]', "p", "Oslo"),
+        (":knows []", "knows", "an unnamed thing"),
+        (":says <<( :B :knows :C )>>", "says", "the statement “B knows C”"),
+        (":p [ a owl:Class ; owl:unionOf (:B :C) ]", "p", "B or C"),
+        ("rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :hasBase ; owl:someValuesFrom :B ]", "has base", "B"),
+        ("rdfs:subClassOf [ owl:onProperty :eats ; owl:allValuesFrom [ owl:unionOf (:B :C) ] ]", "eats", "only B or C"),
+        (":p [ owl:onProperty :hasBase ; owl:minCardinality 2 ]", "p", "something that has base at least 2"),
     ],
 )
 def test_values_read_as_people_write_them(turtle, statement, relation, name):
     assert named(turtle(f":A {statement} .")) == [[("A", relation, name)]]
 
 
-def test_blank_nodes_join_their_subject_under_stable_ids(turtle):
-    body = ":A :address [ :city :Oslo ] . _:x :next _:y . _:y :next _:x ."
-    graphs = turtle(body)
-    assert named(graphs)[0] == [("A", "address", "unnamed address"), ("unnamed address", "city", "Oslo")]
-    assert [len(graph.triples) for graph in graphs] == [2, 2]
-    assert graphs == turtle(body)
+def test_blank_nodes_are_described_in_place_under_stable_ids(turtle):
+    body = (
+        ":A :address [ :city :Oslo ], [ :city :Rome ] ; :knows [ a :Person ; :age 3 ] . _:x :next _:y . _:y :next _:x ."
+    )
+    assert named(turtle(body)) == [
+        [
+            ("A", "knows", "a person"),
+            ("the address of A", "city", "Oslo"),
+            ("the second address of A", "city", "Rome"),
+            ("the person", "age", "3"),
+        ],
+        [("the next of the unnamed thing", "next", "the unnamed thing")],
+    ]
+    assert turtle(body) == turtle(body)
+
+
+def test_deep_nesting_and_broken_lists_keep_their_names_short(turtle):
+    first, rest = (f"<http://www.w3.org/1999/02/22-rdf-syntax-ns#{name}>" for name in ("first", "rest"))
+    for body in (
+        "[ :p " * 3000 + "1" + "]" * 3000,
+        "(" * 3000 + ")" * 3000,
+        f"[ {first} 1 ; {rest} " * 900 + "2" + "]" * 900,
+    ):
+        (graph,) = turtle(f":A :p {body} .")
+        assert len(graph.triples) > 800 and max(len(node.name) for node in nodes_of(graph.triples)) < 100
+
+
+def test_a_very_large_named_graph_gives_a_text_per_subject(turtle):
+    assert len(turtle(":g {" + "".join(f":s{n} :p 1, 2 ." for n in range(501)) + "}", "a.trig")) == 501
 
 
 def test_rdflib_objects_give_what_their_file_gives(turtle):
@@ -93,11 +169,18 @@ def test_a_remote_context_is_refused_and_never_fetched(write, context):
     with socket.create_server(("127.0.0.1", 0)) as server:
         filled = context.format(f"http://127.0.0.1:{server.getsockname()[1]}/context")
         document = {"@context": filled if context == "{}" else json.loads(filled), "p": {"q": 1}}
-        with pytest.raises(InputError, match="never fetched"):
+        with pytest.raises(InputError, match=r"never fetched.*--context FILE"):
             read(write("a.jsonld", json.dumps(document)))
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()
+
+
+def test_a_context_can_be_supplied_as_a_file(write):
+    document = write("a.jsonld", '{"@context": "https://e.org/c", "@id": "http://e.org/A", "p": "Oslo", "age": 3}')
+    context = write("c.json", '{"@context": {"p": "http://e.org/birthPlace"}}')
+    for given in (str(context), f"https://e.org/c={context}"):
+        assert sorted(named(read(document, contexts=[given]))[0]) == [("A", "age", "3"), ("A", "birth place", "Oslo")]
 
 
 def test_xml_entities_stay_inside_the_file(write):
@@ -109,16 +192,24 @@ def test_xml_entities_stay_inside_the_file(write):
         read(write("a.rdf", document.format(f'SYSTEM "{write("outer.txt", "outer").as_uri()}"')))
 
 
-def test_the_w3c_turtle_suite_is_read_or_refused(data):
-    counted = 0
-    for path in sorted((data / "rdf/w3c-turtle").glob("*.ttl")):
-        try:
-            graphs = read(path)
-        except InputError:
-            continue
-        expected = path.with_suffix(".nt")
-        if expected.exists() and "collection" not in path.name and "(" not in path.read_text(encoding="utf-8"):
-            statements = {line for line in expected.read_bytes().split(b"\n") if line.startswith((b"<", b"_"))}
-            assert sum(len(graph.triples) for graph in graphs) == len(statements), path.name
-            counted += 1
-    assert counted > 60
+def test_the_w3c_turtle_suite_is_read_or_refused_as_its_manifest_says(data):
+    folder = data / "rdf/w3c-turtle"
+    manifest = rdflib.Graph().parse(folder / "manifest.ttl")
+    read_, refused, empty = 0, 0, []
+    for test, action in manifest.subject_objects(rdflib.URIRef(MANIFEST + "action")):
+        path = folder / action.rpartition("/")[2]
+        if "Negative" in manifest.value(test, rdflib.RDF.type):
+            with pytest.raises(InputError, match=re.escape(path.name) + r":\d+: not valid Turtle"):
+                read(path)
+            refused += 1
+        elif not len(statements := rdflib.Graph().parse(data=path.read_bytes(), format="turtle")):
+            with pytest.raises(InputError, match=r"is empty|has no facts"):
+                read(path)
+            empty.append(path.name)
+        else:
+            with Corpus([path]) as corpus:
+                ledger = corpus.ledger
+            assert ledger.read == ledger.spoken + ledger.names + ledger.skipped.total(), path.name
+            assert ledger.read >= len(statements) >= ledger.read - ledger.skipped[Reason.REPEAT], path.name
+            read_ += 1
+    assert (read_, refused, len(empty)) == (198, 82, 11)

@@ -1,4 +1,5 @@
 import gzip
+import io
 import json
 import re
 
@@ -7,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graphllada import InputError, read
+from graphllada.graphs.corpus import Corpus, read_graphs
+from graphllada.graphs.ledger import Ledger
 from graphllada.graphs.readers import files
-from graphllada.graphs.readers.reading import read_graphs
 from graphllada.graphs.readers.records import read_json_lines
 
 FACTS = [("Ada Lovelace", "father", "Lord Byron"), ("Ada Lovelace", "birth date", "10 December 1815")]
@@ -134,14 +136,20 @@ def test_json_values_keep_their_digits(write):
         (
             "a.ttl",
             "@prefix : <http://e.org/> .\n\n:a :b\n  :c .\n:a x:b :c .",
-            'a.ttl:5: not valid Turtle: Prefix "x:"',
+            "a.ttl:5: not valid Turtle: The prefix x: has not been declared",
         ),
         ("a.nt", FILES["a.nt"] * 3 + "<a> oops\n" + FILES["a.nt"], "a.nt:7: not valid N-Triples"),
         ("a.nq", FILES["a.nq"] + "oops\n", "a.nq:3: not valid N-Quads"),
         ("a.rdf", RDF_XML.replace("</birthDate>", ""), "a.rdf:4: not valid RDF/XML"),
         ("a.jsonld", '{\n"@id": }', "a.jsonld:2: not valid JSON-LD"),
-        ("a.ttl", "<a> <b> " + "[ <b> " * 5000, "nested too deeply"),
-        ("a.xml", webnlg("a | b"), 'a.xml, entry Id1: "a | b" is not a triple'),
+        ("a.ttl", "<a> <b> " + "<<( <a> <b> " * 200_000, "a.ttl:1: nested too deeply"),
+        ("a.rdf", RDF_XML.replace("<birthDate>", "<a>" * 300), "a.rdf:3: nested too deeply"),
+        ("a.rdf", RDF_XML.replace("<father", "<father rdf:nodeID='x'"), "a.rdf:3: not valid RDF/XML"),
+        ("a.jsonld", '{"a":' * 300 + "1" + "}" * 300, "a.jsonld: nested too deeply"),
+        ("a.ttl", b'<a> <b> "c" .\n<a> <b> "Zo\xeb" .', "a.ttl:2: not UTF-8"),
+        ("a.jsonl", b'\n{"triples": [["a", "b", "Zo\xeb"]]}', "a.jsonl:2: not UTF-8"),
+        ("a.json", '[{"triples": [["a", "b", "c"]]}\n{}]', "a.json:2: not valid JSON: expected a comma"),
+        ("a.xml", webnlg("a | b"), 'a.xml:1, entry Id1: "a | b" is not a triple'),
         ("a.jsonl", FILES["a.jsonl"] + '\n\n{"triples": [["a", "b"]]}', "a.jsonl:3: triple 1 is ['a', 'b']"),
         ("a.jsonl", '{"triples": [["a", "b", null]]}', "a.jsonl:1: the object of triple 1 is None"),
         ("a.jsonl", '{"triples": []}', "a.jsonl:1: has no triples"),
@@ -163,10 +171,50 @@ def test_faults_are_named_with_their_place(write, name, content, message):
         read(write(name, content))
 
 
-def test_the_size_limit_applies_after_unzipping(write, monkeypatch):
-    monkeypatch.setattr(files, "MAX_FILE_BYTES", 1 << 20)
-    with pytest.raises(InputError, match="larger than the limit of 1 MiB"):
-        read(write("a.csv.gz", gzip.compress(CSV.encode() * 100_000)))
+@pytest.mark.parametrize(
+    ("name", "around"),
+    [
+        ("a.csv", "a,b,{}"),
+        ("a.jsonl", '{{"triples": [["a", "b", "{}"]]}}'),
+        ("a.json", '[{{"triples": [["a", "b", "{}"]]}}]'),
+        ("a.nt", '<a:a> <a:b> "{}" .'),
+        ("a.xml", webnlg("a | b | {}")),
+    ],
+)
+def test_a_record_past_the_limit_is_refused_and_a_large_one_is_whole(write, name, around):
+    with pytest.raises(InputError, match=f"{name}.gz:.*larger than the limit of 16 MiB"):
+        read(write(name + ".gz", gzip.compress(around.format("x" * (files.MAX_RECORD + 9)).encode(), 1)))
+    assert named(write(name, around.format("x" * 300_000))) == [[("a", "b", "x" * 300_000)]]
+
+
+def test_xml_may_be_in_the_encoding_that_it_declares(write):
+    document = '<?xml version="1.0" encoding="ISO-8859-1"?>' + RDF_XML.replace("1815-12-10", "Zoë")
+    assert named(write("a.rdf", document.encode("latin-1")))[0][1][2] == "Zoë"
+
+
+@pytest.mark.parametrize("body", [RDF_XML.replace("1815-12-10", "&e9;"), webnlg("a | b | &e9;")])
+def test_entities_that_multiply_are_refused(write, body):
+    entities = "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10}">' for n in range(1, 10))
+    with pytest.raises(InputError, match=r"amplification|limit"):
+        read(write("a.xml", f'<!DOCTYPE r [<!ENTITY e0 "laugh">{entities}]>{body}'))
+
+
+@pytest.mark.parametrize(
+    ("name", "good", "bad"),
+    [
+        ("a.jsonl", '{{"triples": [["{}", "b", "c"]]}}\n', ['{"triples": [["a",\n', "oops\n", '{"triples": 1}\n']),
+        ("a.csv", "{},b,c\n", ["a,b\n", "a,b,c,d\n", 'a,"b"x,c\n']),
+        ("a.nt", "<a:{}> <a:b> <a:c> .\n", ["<a:a> <a:b> .\n", '<a:a> <a:b> "open\n', "<a b> <a:b> <a:c> .\n"]),
+    ],
+)
+def test_bad_records_can_be_set_aside_without_their_neighbours(write, name, good, bad):
+    path = write(name, good.format("w") + "".join(line + good.format(n) for line, n in zip(bad, "xyz", strict=True)))
+    aside = []
+    ledger = Ledger(on_bad=lambda error, record: aside.append((str(error).split(": ")[0], record.strip())))
+    with Corpus([path], ledger=ledger) as corpus:
+        assert [graph.triples[0].subject.name for graph in corpus] == list("wxyz")
+    assert aside == [(f"{path}:{number}", line.strip()) for number, line in zip((2, 4, 6), bad, strict=True)]
+    assert (ledger.read, ledger.spoken, ledger.bad_records) == (4, 4, 3)
 
 
 JSON_VALUES = st.recursive(
@@ -178,7 +226,7 @@ JSON_VALUES = st.recursive(
 @given(JSON_VALUES)
 def test_any_json_gives_triples_or_an_input_error(value):
     try:
-        graphs = list(read_json_lines(json.dumps(value).encode(), "a.jsonl"))
+        graphs = list(read_json_lines(io.BytesIO(json.dumps(value).encode()), "a.jsonl", Ledger()))
     except InputError as error:
         assert str(error).startswith("a.jsonl:1")
     else:

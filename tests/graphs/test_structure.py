@@ -2,6 +2,7 @@ from collections import Counter
 from decimal import Decimal
 from itertools import pairwise
 
+import networkx
 import pytest
 import torch
 from hypothesis import given
@@ -10,7 +11,7 @@ from torch_geometric.data import Data
 from toy import triples
 
 from graphllada import InputError
-from graphllada.graphs.cutting import cut
+from graphllada.graphs.cutting import cut, unlisted, with_lists
 from graphllada.graphs.data import from_data, to_data
 from graphllada.graphs.triples import nodes_of, untangle
 from graphllada.graphs.values import write_date, write_number
@@ -39,16 +40,34 @@ def test_plain_pyg_data_tells_nodes_apart_by_number():
 
 
 @given(GRAPHS, st.integers(1, 8))
-def test_cutting_keeps_every_triple_once_in_even_pieces(graph, limit):
+def test_cutting_keeps_every_triple_once_in_connected_pieces(graph, limit):
     pieces = cut(graph, limit)
-    sizes = [len(piece) for piece in pieces]
     assert Counter(triple for piece in pieces for triple in piece) == Counter(graph)
-    assert 1 <= min(sizes) <= max(sizes) <= min(limit, min(sizes) + 1)
+    for piece in pieces:
+        assert 1 <= len(piece) <= limit
+        assert networkx.is_connected(networkx.Graph([(triple.subject, triple.object) for triple in piece]))
 
 
-def test_cutting_keeps_a_chain_together():
-    graph = triples(("a", "r", "b"), ("a", "r", "c"), ("c", "r", "e"), ("b", "r", "d"))
-    assert cut(graph, 2) == [(graph[0], graph[3]), (graph[1], graph[2])]
+def test_a_long_description_is_cut_evenly_and_by_topic():
+    relations = ["death place", *(f"r{n}" for n in range(6)), "birth date", "is a", "birth place"]
+    pieces = cut(triples(*(("Ann", relation, relation) for relation in relations)), 7, 4)
+    assert [[triple.relation for triple in piece] for piece in pieces] == [
+        ["is a", "birth date", "birth place"],
+        ["r0", "r1", "r2"],
+        ["r3", "r4", "r5", "death place"],
+    ]
+
+
+@given(GRAPHS, st.integers(0, 4), st.none() | st.integers(2, 4))
+def test_lists_stand_for_exactly_the_facts_they_replace(graph, shortest, longest):
+    distinct = list(dict.fromkeys(graph))
+    merged = with_lists(distinct, shortest, longest)
+    assert Counter(fact for triple in merged for fact in unlisted(triple)) == Counter(distinct)
+
+
+def test_members_that_hold_commas_are_kept_apart():
+    (merged,) = with_lists(triples(*(("Ann", "home", town) for town in ("Oslo", "Paris, Texas", "Rome"))), 2)
+    assert merged.object.name == "Oslo; Paris, Texas; and Rome"
 
 
 @given(GRAPHS)

@@ -1,7 +1,9 @@
 import pytest
 from toy import triples
 
-from graphllada.graphs.triples import Node
+from graphllada.graphs.cutting import with_lists
+from graphllada.graphs.triples import Node, nodes_of
+from graphllada.pipeline.people import people_of
 from graphllada.pipeline.rendering import has_bare_copy, has_bare_names, render
 
 
@@ -52,3 +54,37 @@ def test_a_subject_before_its_relations_noun_is_a_possessive(template, text):
 @pytest.mark.parametrize(("between", "bare"), [(",", True), (" and", True), (" and died in", False)])
 def test_a_copy_with_no_words_of_its_own_is_noticed(between, bare):
     assert has_bare_copy((" born in", Node("o", "Oslo"), between, Node("o", "Oslo", copy=2), ".")) == bare
+
+
+def rendered(template, *rows, familiar=True):
+    facts = with_lists(triples(*rows), 2)
+    nodes = {node.name: node for node in nodes_of(facts)}
+    parts = tuple(nodes[part] if number % 2 else part for number, part in enumerate(template.split("|")))
+    return render(parts, facts, people_of(facts), lambda relation: familiar)[0]
+
+
+def test_a_person_is_never_it_and_is_he_or_she_only_if_the_graph_says():
+    template, facts = "The|Ann|, which was born in|Oslo|, is|{}|. Its friend is|Bob|.", [("Ann", "birth place", "Oslo")]
+    facts.append(("Ann", "friend", "Bob"))
+    assert rendered(template.format("tall"), *facts, ("Ann", "build", "tall")) == (
+        "Ann, who was born in Oslo, is tall. Ann's friend is Bob."
+    )
+    assert rendered(template.format("female"), *facts, ("Ann", "gender", "female")).endswith(". Her friend is Bob.")
+
+
+@pytest.mark.parametrize(
+    ("value", "familiar", "text"), [("8", True, "8 metres"), ("8", False, "8"), ("8 km", True, "8 km")]
+)
+def test_a_unit_is_not_guessed(value, familiar, text):
+    assert rendered(f"|A| runs|{value}| metres.", ("A", "length", value), familiar=familiar) == f"A runs {text}."
+
+
+def test_a_list_takes_the_plural():
+    facts = [("A", "track", "B"), ("A", "track", "C")]
+    assert rendered("The track of|A| is|B and C|.", *facts) == "The tracks of A are B and C."
+
+
+def test_a_clause_gets_its_own_subject():
+    facts = [("A", "home", "B"), ("A", "employer", "C")]
+    assert rendered("|A|'s home is|B| and works for|C|.", *facts) == "A's home is B. A works for C."
+    assert rendered("|A| works for|C|. The home is|B|.", *facts) == "A works for C. The home of A is B."

@@ -25,7 +25,7 @@ def model(toy_model):
 def test_a_text_does_not_depend_on_its_batch(backbone, attention, settings):
     """An untrained model has no firm answers, so the least leak between rows would show."""
     untrained = random_model(backbone, attention=attention, canvas=CanvasRule(base=1, per_triple=1))
-    model = Verbalizer(untrained, DecodingSettings(coverage=False, **settings))
+    model = Verbalizer(untrained, DecodingSettings(coverage=False, guard=False, **settings))
     graphs = [*toy_corpus(3, seed=5), triples(("A much longer name", "friend", "Bob"), ("Bob", "retired", "yes"))]
     for graph, together in zip(graphs, model.verbalize(graphs, trace=True), strict=True):
         (alone,) = model.verbalize([graph], trace=True)
@@ -75,23 +75,24 @@ def test_a_text_that_does_not_fit_is_retried_on_a_longer_canvas(model):
 
 def test_a_text_that_never_fits_is_marked(model):
     model.model.prompter.settings = replace(model.model.settings, canvas=CanvasRule(base=1, per_triple=0))
-    (result,) = model.verbalize([BORN])
-    assert (result.finished, result.missing) == (False, ("Oslo",))
+    (result,) = model.verbalize([BORN], guard=False)
+    assert (result.finished, result.missing, result.checks) == (False, ("Oslo",), ("failed",))
+    assert result.problems == ("does not end", "does not mention Oslo")
 
 
 def test_a_large_graph_is_stated_in_pieces(model):
     model.model.settings = replace(model.model.settings, piece_triples=1)
     facts = [("Ann", "friend", person) for person in PEOPLE[1:]]
-    before, result, after = model.verbalize([BORN, facts, BORN], batch_size=1)
+    before, result, after = model.verbalize([BORN, facts, BORN], batch_size=1, lists=0)
     assert result.text == " ".join(f"Ann likes {person}." for person in PEOPLE[1:])
     assert all(result.text[span.start : span.end] == span.term for span in result.spans)
     assert before.text == after.text == "Ann was born in Oslo."
 
 
-def test_a_spelled_triple_that_cannot_fit_is_refused(backbone):
+def test_a_spelled_triple_that_cannot_fit_is_stated_whole_by_template(backbone):
     model = Verbalizer(random_model(backbone, output="spelled"), DecodingSettings())
-    with pytest.raises(graphllada.InputError, match="too long for the model's 198 positions"):
-        model.verbalize([[("Ann", "motto", "word " * 300)]])
+    (result,) = model.verbalize([[("Ann", "motto", "word" * 300)]])
+    assert (result.text, result.fallback) == (f"The motto of Ann is {'word' * 300}.", True)
 
 
 def test_a_trace_gives_each_position_its_step_and_confidence(model):
@@ -104,6 +105,6 @@ def test_a_trace_gives_each_position_its_step_and_confidence(model):
 def test_only_an_unfamiliar_relation_is_pulled_towards_its_own_words(toy_model):
     model, graphs = graphllada.load(toy_model), [[("Ann", "friend", "Bob")], [("Ann", "lima", "Bob")]]
     assert model.model.relations == {"birth place", "friend", "mayor"}
-    free, pulled = (model.verbalize(graphs, literal=bonus, retries=0) for bonus in (0, 50))
+    free, pulled = (model.verbalize(graphs, literal=bonus, retries=0, guard=False) for bonus in (0, 50))
     assert pulled[0].text == free[0].text == "Ann likes Bob."
     assert "lima" in pulled[1].text and "lima" not in free[1].text

@@ -1,16 +1,11 @@
 import json
-import os
-import socket
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 import torch
+from launching import launch
 from safetensors.torch import load_file
 from toy import as_json_lines, toy_corpus
 
-CONFIGS = Path(__file__).parents[2] / "train/launch"
 RECIPE = """
 [model]
 precision = "float32"
@@ -27,17 +22,6 @@ gradient_checkpointing = true
 [decoding]
 retries = 0
 """
-
-
-def launch(config, *arguments):
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-    launcher = [sys.executable, "-m", "accelerate.commands.launch", "--config_file", CONFIGS / config]
-    launcher += ["--main_process_ip", "127.0.0.1", "--main_process_port", str(port)]
-    environment = os.environ | {"CUDA_VISIBLE_DEVICES": "", "OMP_NUM_THREADS": "1"}
-    command = [*launcher, "-m", "graphllada", *arguments]
-    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
 
 
 @pytest.mark.parametrize("config", ["ddp.yaml", "fsdp.yaml"])

@@ -1,136 +1,122 @@
-"""The RDF syntaxes, parsed by rdflib into quads in the file's order."""
+"""The RDF syntaxes, parsed by Oxigraph into quads in the file's order."""
 
-import json
-import logging
+import codecs
+import io
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
-from xml.parsers import expat
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import IO, Any
+from xml.sax.saxutils import XMLGenerator
 
-import rdflib
-from rdflib.plugins.stores.memory import Memory
+from pyoxigraph import RdfFormat, parse
 
 from graphllada.errors import InputError, first_line
-from graphllada.graphs.rdf_graphs import Quad, group_quads
-from graphllada.graphs.readers.files import decode
-from graphllada.graphs.triples import Graph
+from graphllada.graphs.ledger import Ledger
+from graphllada.graphs.rdf.terms import Quad, from_oxigraph
+from graphllada.graphs.readers.files import as_text, check_decoded, lines_of, read_whole, too_deep, too_large
+from graphllada.graphs.readers.json_ld import self_contained
+from graphllada.graphs.readers.xml import XmlParser
 
-_DEFAULT_GRAPH = rdflib.URIRef("urn:x-rdflib:default")
-_SYNTAX_NAMES = {"nt": "N-Triples", "nquads": "N-Quads", "xml": "RDF/XML", "json-ld": "JSON-LD", "trig": "TriG"}
-
-
-class _Recorder(Memory):
-    """A store that only lists what it is given, since rdflib's own forget the order."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.quads: list[Quad] = []
-
-    def add(self, triple: Any, context: Any, quoted: bool = False) -> None:
-        subject, predicate, object_ = triple
-        graph = None if context.identifier == _DEFAULT_GRAPH else context.identifier
-        self.quads.append((subject, predicate, object_, graph))
+SYNTAXES = {
+    "turtle": RdfFormat.TURTLE,
+    "ntriples": RdfFormat.N_TRIPLES,
+    "nquads": RdfFormat.N_QUADS,
+    "trig": RdfFormat.TRIG,
+    "rdfxml": RdfFormat.RDF_XML,
+    "jsonld": RdfFormat.JSON_LD,
+}
+_LINES_AT_ONCE = 64
+_MOST_OPEN_QUOTATIONS = 2000
 
 
-def read_rdf(content: bytes, path: Path, syntax: str) -> list[Graph]:
-    data = content if syntax == "xml" else decode(content, path)
+def read_quads(
+    file: IO[bytes], name: str, format: str, base: str, contexts: Sequence[str], ledger: Ledger
+) -> Iterator[Quad]:
+    syntax = SYNTAXES[format]
+    if format in ("ntriples", "nquads") and ledger.on_bad:
+        return _line_by_line(file, name, syntax, ledger)
+    if format == "jsonld":
+        whole = self_contained(read_whole(file, name, "Convert it to N-Quads, which is streamed."), name, contexts)
+        return _parse(_Feed(io.BytesIO(whole.encode()), name, numbered=False), syntax, base)
+    return _parse((_XmlFeed if format == "rdfxml" else _Feed)(file, name), syntax, base)
+
+
+class _Feed:
+    """What the parser reads from."""
+
+    def __init__(self, file: IO[bytes], name: str, first_line: int = 1, numbered: bool = True) -> None:
+        self._file, self._name, self._first_line, self._numbered = file, name, first_line, numbered
+        self._lines, self._started = 0, False
+        self.quotations = 0
+        """Triple terms opened since the last statement. Nested deeply, they overflow the parser's stack."""
+
+    def read(self, size: int) -> bytes:
+        data = self._file.read(size)
+        if not self._started:
+            data, self._started = data.removeprefix(codecs.BOM_UTF8), True
+        self._lines += data.count(b"\n")
+        self.quotations += data.count(b"<<(")
+        if self.quotations > _MOST_OPEN_QUOTATIONS:
+            raise too_deep(self.where(None))
+        return data
+
+    def where(self, line: int | None) -> str:
+        return f"{self._name}:{self._first_line - 1 + (line or self._lines + 1)}" if self._numbered else self._name
+
+
+class _XmlFeed(_Feed):
+    """Passes the file through expat a line at a time. Oxigraph reads only UTF-8, and gives no line for an XML fault."""
+
+    def __init__(self, file: IO[bytes], name: str) -> None:
+        super().__init__(file, name)
+        self._written, self._ready, self._ended = io.StringIO(), io.BytesIO(), False
+        writer: Any = XMLGenerator(self._written, "utf-8")
+        self._parser = XmlParser(name, "RDF/XML", writer.startElement, writer.endElement, writer.characters)
+
+    def read(self, size: int) -> bytes:
+        while not (data := self._ready.read(size)) and not self._ended:
+            line = self._file.readline(1 << 16)
+            self._parser.feed(line)
+            self._lines += self._started
+            self._started, self._ended = line.endswith(b"\n"), not line
+            self._ready = io.BytesIO(self._written.getvalue().encode())
+            self._written.seek(0)
+            self._written.truncate()
+        return data
+
+
+def _parse(feed: _Feed, syntax: RdfFormat, base: str | None) -> Iterator[Quad]:
     try:
-        if syntax == "xml":
-            _refuse_external_entities(content, path)
-        if syntax == "json-ld":
-            _refuse_remote_contexts(json.loads(data), path)
-        quads = _parse(data, syntax, path)
-    except InputError:
-        raise
-    except RecursionError as error:
-        raise InputError(f"{path}: nested too deeply to parse. Convert it to N-Triples, which is flat.") from error
-    except Exception as error:  # rdflib's parsers raise many kinds, down to IndexError at a sudden end.
-        line = _line_of(error, data, syntax, path)
+        for subject, predicate, object_, graph in parse(feed, syntax, base_iri=base):  # type: ignore[arg-type]
+            feed.quotations = 0
+            yield from_oxigraph(subject), predicate.value, from_oxigraph(object_), from_oxigraph(graph)
+    except MemoryError as error:  # How it says that a token outgrew its buffer.
+        raise too_large(feed.where(None)) from error
+    except SyntaxError as error:
+        cause = re.sub(r"^Parser error (at|between) .*?\d: ", "", first_line(error))
+        cause = re.sub(r" \(line \d+\)$", "", cause)
+        if "UTF-8" in cause:
+            raise InputError(f"{feed.where(error.lineno)}: not UTF-8 text. Save the file as UTF-8.") from error
         raise InputError(
-            f"{path}{f':{line}' if line else ''}: not valid {_SYNTAX_NAMES.get(syntax, 'Turtle')}: {_cause(error)}. "
+            f"{feed.where(error.lineno)}: not valid {syntax.name}: {cause}. "
             "Correct it, or pass --format if it is in another format."
         ) from error
-    return group_quads(quads, str(path))
 
 
-def _parse(data: str | bytes, syntax: str, path: Path) -> list[Quad]:
-    store = _Recorder()
-    with _literals_as_written():
-        rdflib.Graph(store, _DEFAULT_GRAPH).parse(data=data, format=syntax, publicID=path.resolve().as_uri())
-    return store.quads
+def _line_by_line(file: IO[bytes], name: str, syntax: RdfFormat, ledger: Ledger) -> Iterator[Quad]:
+    def parsed(text: str, line: int) -> list[Quad]:
+        check_decoded(text, name, line)
+        return list(_parse(_Feed(io.BytesIO(text.encode()), name, line), syntax, None))
 
-
-@contextmanager
-def _literals_as_written() -> Iterator[None]:
-    """rdflib would rewrite values, and log a traceback for each that does not suit its datatype."""
-    logger = logging.getLogger("rdflib.term")
-    before = rdflib.NORMALIZE_LITERALS, logger.disabled
-    rdflib.NORMALIZE_LITERALS, logger.disabled = False, True
-    try:
-        yield
-    finally:
-        rdflib.NORMALIZE_LITERALS, logger.disabled = before
-
-
-def _refuse_external_entities(content: bytes, path: Path) -> None:
-    def declared(name: str, _parameter: bool, value: str | None, *_location: str | None) -> None:
-        if value is None:
-            raise InputError(
-                f"{path}:{parser.CurrentLineNumber}: the entity {name} lies outside the file, and is never fetched. "
-                "Write its text into the file."
-            )
-
-    parser = expat.ParserCreate()
-    parser.EntityDeclHandler = declared
-    parser.Parse(content, True)
-
-
-def _refuse_remote_contexts(document: Any, path: Path) -> None:
-    pending = [(document, False)]
-    while pending:
-        value, names_context = pending.pop()
-        if isinstance(value, str) and names_context:
-            raise InputError(
-                f"{path}: its context {value:.200} lies outside the file, and is never fetched. Put the context's "
-                'JSON in place of that address, such as {"@vocab": "https://schema.org/"}.'
-            )
-        if isinstance(value, list):
-            pending += [(item, names_context) for item in value]
-        elif isinstance(value, dict):
-            pending += [(item, key in ("@context", "@import")) for key, item in value.items()]
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, IndexError):
-        return "it ends in the middle of a statement"
-    explained = re.search(r"Bad syntax \((.*)\) at \^", str(error))
-    return explained[1] if explained else re.sub(r"^\S+:\d+:\d+: ", "", first_line(error))
-
-
-def _line_of(error: Exception, data: str | bytes, syntax: str, path: Path) -> int | None:
-    if isinstance(data, str) and syntax in ("nt", "nquads"):
-        return _first_bad_line(data.split("\n"), syntax, path)
-    if line := getattr(error, "lineno", None):
-        return line
-    if isinstance(data, str) and isinstance(error, IndexError):
-        return data.rstrip().count("\n") + 1
-    # The Turtle parser's own count runs ahead whenever it backtracks; its offset into the text is right.
-    if isinstance(data, str) and isinstance(offset := getattr(error, "_i", None), int):
-        return data[:offset].count("\n") + 1 if offset >= 0 else data.rstrip().count("\n") + 1
-    position = re.search(r":(\d+):\d+: ", str(error))
-    return int(position[1]) if position else None
-
-
-def _first_bad_line(lines: list[str], syntax: str, path: Path) -> int:
-    """The line-based parsers give no line number, so find it by halving."""
-    low, high = 0, len(lines)
-    while high - low > 1:
-        middle = (low + high) // 2
+    lines = enumerate(lines_of(as_text(file), name), 1)
+    while chunk := list(islice(lines, _LINES_AT_ONCE)):
         try:
-            _parse("\n".join(lines[low:middle]) + "\n", syntax, path)
-            low = middle
-        except Exception:
-            high = middle
-    return low + 1
+            quads = parsed("".join(line for _, line in chunk), chunk[0][0])
+        except InputError:
+            quads = []
+            for number, line in chunk:
+                try:
+                    quads += parsed(line.rstrip("\r\n"), number)
+                except InputError as error:
+                    ledger.bad(error, line)
+        yield from quads

@@ -1,29 +1,32 @@
-"""From a path to graphs."""
+"""From a path to the files that it stands for, each with its reader."""
 
 import logging
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, get_args
 
 from graphllada.errors import InputError
-from graphllada.graphs.readers.files import read_bytes
+from graphllada.graphs.ledger import Ledger
+from graphllada.graphs.rdf.terms import Quad
+from graphllada.graphs.readers.files import open_bytes
 from graphllada.graphs.readers.formats import Format, detect_format, suffix_of
-from graphllada.graphs.readers.rdf import read_rdf
+from graphllada.graphs.readers.rdf import SYNTAXES, read_quads
 from graphllada.graphs.readers.records import read_dart, read_json_lines, read_lagrange
 from graphllada.graphs.readers.tables import read_table
 from graphllada.graphs.readers.webnlg import read_webnlg
-from graphllada.graphs.triples import Graph, check_graph
+from graphllada.graphs.triples import Graph
+from graphllada.settings import ReadingSettings
 
 log = logging.getLogger(__name__)
 
-_READERS: dict[str, Callable[[bytes, Path], Iterable[Graph]]] = {
-    "turtle": partial(read_rdf, syntax="turtle"),
-    "ntriples": partial(read_rdf, syntax="nt"),
-    "nquads": partial(read_rdf, syntax="nquads"),
-    "trig": partial(read_rdf, syntax="trig"),
-    "rdfxml": partial(read_rdf, syntax="xml"),
-    "jsonld": partial(read_rdf, syntax="json-ld"),
+STANDARD_INPUT = Path("-")
+_READERS: dict[str, Callable[[IO[bytes], str, Ledger], Iterator[Graph]]] = {
     "webnlg": read_webnlg,
     "lagrange": read_lagrange,
     "dart": read_dart,
@@ -34,29 +37,67 @@ _READERS: dict[str, Callable[[bytes, Path], Iterable[Graph]]] = {
 _SPLITS = ("train", "dev", "test")
 # A WebNLG release holds its test entries three times; these two copies are for other tasks.
 _OTHER_TASKS = ("semantic-parsing", "without-refs")
+_HEAD = 1 << 20
 
 
-def read_graphs(path: str | Path, format: Format | None = None, split: str | None = None) -> list[Graph]:
-    """The graphs of a file, or of a folder of WebNLG files. `split` picks a part of a whole release's folder."""
-    path = Path(path)
-    if format is not None and format not in _READERS:
-        raise InputError(f"{format!r} is not a format. Choose one of {', '.join(_READERS)}.")
+@dataclass(frozen=True, eq=False)
+class Input:
+    path: Path
+    name: str
+    format: Format
+    base: str
+    """What relative IRIs are resolved against."""
+    id_prefix: str = ""
+
+    @property
+    def is_rdf(self) -> bool:
+        return self.format in SYNTAXES
+
+    def quads(self, settings: ReadingSettings, ledger: Ledger) -> Iterator[Quad]:
+        with open_bytes(self.path, self.name) as file:
+            yield from read_quads(file, self.name, self.format, self.base, settings.contexts, ledger)
+
+    def graphs(self, ledger: Ledger) -> Iterator[Graph]:
+        with open_bytes(self.path, self.name) as file:
+            for graph in _READERS[self.format](file, self.name, ledger):
+                yield replace(graph, id=self.id_prefix + graph.id) if self.id_prefix else graph
+
+
+def open_inputs(path: Path, format: Format | None, split: str | None, stack: ExitStack) -> list[Input]:
+    """A file, a pipe, or the WebNLG files of a folder. `stack` removes the copy of a pipe."""
+    if format is not None and format not in get_args(Format):
+        raise InputError(f"{format!r} is not a format. Choose one of {', '.join(get_args(Format))}.")
+    if path == STANDARD_INPUT or (path.exists() and not path.is_file() and not path.is_dir()):
+        return [_pipe(path, format, Path(stack.enter_context(TemporaryDirectory())))]
     if not path.is_dir():
-        return _read_file(path, format)
+        return [_file(path, format)]
     if split and any((path / name).is_dir() for name in _SPLITS):
         if not (path / split).is_dir():
             raise InputError(f"{path}: has no {split} folder. Name the file or folder to read.")
         path = path / split
         log.info("Reading %s.", path)
-    files = _webnlg_files(path)
-    if len(files) == 1:
-        return _read_file(files[0], format)
+    files = [_file(file, format) for file in _webnlg_files(path)]
     # Entry ids start again in each file.
-    return [
-        replace(graph, id=f"{file.relative_to(path).as_posix()}#{graph.id}")
-        for file in files
-        for graph in _read_file(file, format)
-    ]
+    return (
+        files if len(files) == 1 else [replace(f, id_prefix=f"{f.path.relative_to(path).as_posix()}#") for f in files]
+    )
+
+
+def _file(path: Path, format: Format | None, name: str | None = None) -> Input:
+    with open_bytes(path, name) as file:
+        head = file.read(_HEAD)
+    if len(head) < _HEAD and not head.strip():
+        raise InputError(f"{name or path}: the file is empty. Check that it was saved or downloaded whole.")
+    base = Path.cwd().as_uri() + "/" if name else path.resolve().as_uri()
+    return Input(path, name or str(path), format or detect_format(path, head, name), base)
+
+
+def _pipe(path: Path, format: Format | None, folder: Path) -> Input:
+    """Readers look ahead and go back, which a pipe does not allow."""
+    copy, is_standard = folder / f"input{''.join(path.suffixes)}", path == STANDARD_INPUT
+    with sys.stdin.buffer if is_standard else path.open("rb") as source, copy.open("wb") as target:
+        shutil.copyfileobj(source, target)
+    return _file(copy, format, "standard input" if is_standard else str(path))
 
 
 def _webnlg_files(folder: Path) -> list[Path]:
@@ -71,12 +112,3 @@ def _webnlg_files(folder: Path) -> list[Path]:
             f"{folder}: has no .xml files. A folder must be a WebNLG release; name other files one by one."
         )
     return files
-
-
-def _read_file(path: Path, format: Format | None) -> list[Graph]:
-    content = read_bytes(path)
-    format = format or detect_format(path, content)
-    graphs = [check_graph(graph) for graph in _READERS[format](content, path)]
-    if not graphs:
-        raise InputError(f"{path}: has no facts to state when read as {format}. Check the file, or pass --format.")
-    return graphs

@@ -1,54 +1,57 @@
 """The JSON formats, each a record per graph: JSON Lines, LAGRANGE and DART."""
 
-import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from functools import partial
+from typing import IO, Any
 
 from graphllada.errors import InputError
-from graphllada.graphs.names import one_line, plain_triple
-from graphllada.graphs.readers.files import decode
-from graphllada.graphs.triples import Graph, Triple
+from graphllada.graphs.ledger import Ledger
+from graphllada.graphs.names import WIKIDATA_WORDINGS, one_line, plain_triple
+from graphllada.graphs.readers.json_values import read_records
+from graphllada.graphs.triples import Graph, Triple, check_graph
 
-# Numbers stay as they were written: 1.50 and 007 are not ours to round.
-_DECODER = json.JSONDecoder(parse_float=str, parse_int=str)
-_SPACE = re.compile(r"\s*")
-_BEFORE_ELEMENT = re.compile(r"\s*[\[,]\s*")
-_LAGRANGE_TRIPLE = re.compile(r"\s*<S>(.*?)<P>(.*?)<O>(.*)", re.DOTALL)
+_LAGRANGE_TRIPLE = re.compile(r"\s*<S>((?:(?!<P>).)*)<P>(.*?)<O>(.*)", re.DOTALL)
 _DART_TABLE = "[TABLECONTEXT]"
 
 
-def read_json_lines(content: bytes, path: Path) -> Iterator[Graph]:
-    for number, (source, record) in enumerate(_records(content, path), 1):
-        triples = record.get("triples")
-        if isinstance(triples, str) and "<S>" in triples:
-            yield _lagrange_graph(record, number, source)
+def _read(
+    to_graph: Callable[[Mapping[str, Any], int, str], Graph], file: IO[bytes], name: str, ledger: Ledger
+) -> Iterator[Graph]:
+    """A graph's number counts bad records too, so that mending one changes no other's id."""
+    bad_before, good = ledger.bad_records, 0
+    for source, value, text in read_records(file, name, ledger):
+        try:
+            if not isinstance(value, dict):
+                raise InputError(f'{source}: not a JSON object. Write a graph as {{"triples": [["a", "b", "c"]]}}.')
+            record = {key.strip().lower(): item for key, item in value.items()}
+            graph = check_graph(to_graph(record, 1 + good + ledger.bad_records - bad_before, source))
+        except InputError as error:
+            ledger.bad(error, text)
         else:
-            id_, category = _scalar(record, "id", source), _scalar(record, "category", source)
-            texts = _texts(record.get("text"), source)
-            yield Graph(id_ or str(number), to_triples(triples, source), texts, category, source)
+            good += 1
+            yield graph
 
 
-def read_lagrange(content: bytes, path: Path) -> Iterator[Graph]:
-    for number, (source, record) in enumerate(_records(content, path), 1):
-        yield _lagrange_graph(record, number, source)
+def _own_graph(record: Mapping[str, Any], number: int, source: str) -> Graph:
+    triples = record.get("triples")
+    if isinstance(triples, str) and "<S>" in triples:
+        return _lagrange_graph(record, number, source)
+    id_, category = _scalar(record, "id", source), _scalar(record, "category", source)
+    return Graph(id_ or str(number), to_triples(triples, source), _texts(record.get("text"), source), category, source)
 
 
-def read_dart(content: bytes, path: Path) -> Iterator[Graph]:
-    for number, (source, record) in enumerate(_records(content, path), 1):
-        notes = record.get("annotations", [])
-        if not isinstance(notes, list) or not all(isinstance(note, dict) for note in notes):
-            raise InputError(f'{source}: "annotations" must be a list of objects, each with a "text".')
-        triples = [
-            replace(triple, subject=replace(triple.subject, name="table"))
-            if triple.subject.term == _DART_TABLE
-            else triple
-            for triple in to_triples(record.get("tripleset"), source, key="tripleset")
-        ]
-        texts = _texts([note.get("text") for note in notes], source)
-        yield Graph(str(number), tuple(triples), texts, _scalar(notes[0], "source", source) if notes else "", source)
+def _dart_graph(record: Mapping[str, Any], number: int, source: str) -> Graph:
+    notes = record.get("annotations", [])
+    if not isinstance(notes, list) or not all(isinstance(note, dict) for note in notes):
+        raise InputError(f'{source}: "annotations" must be a list of objects, each with a "text".')
+    triples = [
+        replace(triple, subject=replace(triple.subject, name="table")) if triple.subject.term == _DART_TABLE else triple
+        for triple in to_triples(record.get("tripleset"), source, key="tripleset")
+    ]
+    texts = _texts([note.get("text") for note in notes], source)
+    return Graph(str(number), tuple(triples), texts, _scalar(notes[0], "source", source) if notes else "", source)
 
 
 def to_triples(rows: Any, source: str, key: str = "triples") -> tuple[Triple, ...]:
@@ -74,40 +77,13 @@ def _lagrange_graph(record: Mapping[str, Any], number: int, source: str) -> Grap
     if not all(matches):
         raise InputError(f'{source}: needs "triples" written as "<S>subject<P>relation<O>object", joined by "<sep>".')
     triples = to_triples([match.groups() for match in matches if match], source)
+    triples = tuple(replace(t, relation=WIKIDATA_WORDINGS.get(t.relation, t.relation)) for t in triples)
     return Graph(str(number), triples, _texts(record.get("sentence"), source), source=source)
 
 
-def _records(content: bytes, path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Objects with their keys in lower case, whether they come a line each, spread over lines, or in an array."""
-    text = decode(content, path)
-    line, start, end = 1, 0, 0
-    while (next_start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
-        line, start = line + text.count("\n", start, next_start), next_start
-        try:
-            value, end = _DECODER.raw_decode(text, start)
-        except json.JSONDecodeError as error:
-            # A record that was cut short is noticed only on the next line, so name where it starts.
-            where = f" (seen at line {error.lineno}, column {error.colno})"
-            raise InputError(f"{path}:{line}: not valid JSON: {error.msg}{where}. Correct it there.") from error
-        except RecursionError as error:
-            raise InputError(f"{path}:{line}: nested too deeply. A record needs only three levels.") from error
-        for source, record in _elements(value, text, start, path, line):
-            if not isinstance(record, dict):
-                raise InputError(f'{source}: not a JSON object. Write a graph as {{"triples": [["a", "b", "c"]]}}.')
-            yield source, {key.strip().lower(): item for key, item in record.items()}
-
-
-def _elements(value: Any, text: str, start: int, path: Path, line: int) -> Iterator[tuple[str, Any]]:
-    """The value that starts at `start`, or each element if it is an array, with its own line."""
-    if not isinstance(value, list):
-        yield f"{path}:{line}", value
-        return
-    end = start
-    for number, element in enumerate(value, 1):
-        next_start = _BEFORE_ELEMENT.match(text, end).end()  # type: ignore[union-attr]
-        line, start = line + text.count("\n", start, next_start), next_start
-        end = _DECODER.raw_decode(text, start)[1]
-        yield f"{path}:{line}, record {number}", element
+read_json_lines = partial(_read, _own_graph)
+read_lagrange = partial(_read, _lagrange_graph)
+read_dart = partial(_read, _dart_graph)
 
 
 def _texts(value: Any, source: str) -> tuple[str, ...]:

@@ -1,22 +1,24 @@
 """CSV and TSV, a triple per row. Rows form a graph per subject, or per value of an id or graph column."""
 
 import csv
-import io
 import logging
 import re
-from collections import defaultdict
-from collections.abc import Iterator
-from itertools import islice
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from itertools import chain, groupby, islice
+from typing import IO
 
 from graphllada.errors import InputError
+from graphllada.graphs.ledger import Ledger
 from graphllada.graphs.names import one_line, plain_triple
-from graphllada.graphs.readers.files import decode
-from graphllada.graphs.triples import Graph, Triple
+from graphllada.graphs.readers.files import MAX_RECORD, as_text, check_decoded, lines_of
+from graphllada.graphs.scratch import scratch_database
+from graphllada.graphs.triples import Graph
 
 log = logging.getLogger(__name__)
 
-Row = tuple[int, list[str]]
+Row = tuple[int, list[str], str]
+"""The number of its first line, its cells, and its text."""
 
 _SEPARATORS = (",", "\t", ";", "|")
 _ROLES = ("subject", "relation", "object")
@@ -27,64 +29,90 @@ _COLUMN_NAMES = {
     "id": ("graph", "graphid", "g", "id"),
     "text": ("text", "sentence", "reference"),
 }
-_SAMPLE_ROWS = 50
+_SAMPLE_LINES = 100
 
 
-def read_table(content: bytes, path: Path, separator: str) -> Iterator[Graph]:
-    text = decode(content, path)
-    rows = list(_rows(text, _best_separator(text, separator, path), path))
-    columns, width, body = _layout(rows, path)
-    header = [cell.lower() for cell in rows[-len(body) - 1][1]] if len(body) < len(rows) else None
-    triples: dict[str, list[Triple]] = defaultdict(list)
-    texts: dict[str, dict[str, None]] = defaultdict(dict)
-    lines: dict[str, int] = {}
-    for line, cells in body:
-        if [cell.lower() for cell in cells] == header:  # Two exports joined into one file.
-            continue
-        if len(cells) > width:
-            raise InputError(
-                f"{path}:{line}: has {len(cells)} cells where {width} are expected. Put quotes around a value that "
-                "holds the separator, or name the columns in a header: subject, relation, object."
-            )
+def read_table(file: IO[bytes], name: str, ledger: Ledger, separator: str) -> Iterator[Graph]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
+    lines = lines_of(as_text(file), name)
+    sample = list(islice(lines, _SAMPLE_LINES))
+    rows = _rows(chain(sample, lines), _best_separator(sample, separator, name), name, ledger)
+    # A graph's rows need not be together.
+    with closing(scratch_database()) as database:
+        database.execute("CREATE TABLE facts (id, line, s, p, o, text)")
+        database.executemany("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?)", _facts(rows, name, ledger))
+        together = "SELECT min(line) OVER (PARTITION BY id) AS first, * FROM facts ORDER BY first, line"
+        for (line, id_), group in groupby(database.execute(together), key=lambda fact: fact[:2]):
+            facts = list(group)
+            texts = filter(None, dict.fromkeys(one_line(fact[6]) for fact in facts))
+            yield Graph(id_, tuple(plain_triple(*fact[3:6]) for fact in facts), tuple(texts), source=f"{name}:{line}")
+
+
+def _facts(rows: Iterator[Row], name: str, ledger: Ledger) -> Iterator[tuple[str | int, ...]]:
+    columns, header, body = _layout(rows, name)
+    width = len(header or _ROLES)
+    for line, cells, text in body:
+        if header and cells[0].lower() == header[0] and [cell.lower() for cell in cells] == header:
+            continue  # Two exports joined into one file.
         values = {role: cells[column] if column < len(cells) else "" for role, column in columns.items()}
-        for role in (*_ROLES, "id"):
-            if values.get(role) == "":
-                raise InputError(f"{path}:{line}: has no {role}. Fill the cell in, or remove the row.")
-        id_ = values.get("id", values["subject"])
-        lines.setdefault(id_, line)
-        triples[id_].append(plain_triple(*(values[role] for role in _ROLES)))
-        texts[id_][one_line(values.get("text", ""))] = None
-    for id_, line in lines.items():
-        yield Graph(id_, tuple(triples[id_]), tuple(filter(None, texts[id_])), source=f"{path}:{line}")
+        if len(cells) > width:
+            fault = (
+                f"has {len(cells)} cells where {width} are expected. Put quotes around a value that holds the "
+                "separator, or name the columns in a header: subject, relation, object."
+            )
+        elif empty := [role for role in (*_ROLES, "id") if values.get(role) == ""]:
+            fault = f"has no {empty[0]}. Fill the cell in, or remove the row."
+        else:
+            yield values.get("id", values["subject"]), line, *map(values.__getitem__, _ROLES), values.get("text", "")
+            continue
+        ledger.bad(InputError(f"{name}:{line}: {fault}"), text)
 
 
-def _rows(text: str, separator: str, path: Path) -> Iterator[Row]:
+def _rows(lines: Iterable[str], separator: str, name: str, ledger: Ledger) -> Iterator[Row]:
     """The rows that hold something, without their trailing empty cells."""
-    lines = io.StringIO(text, newline="").readlines()
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    start = 0
-    while start < len(lines):
+    taken: list[str] = []
+
+    def taking() -> Iterator[str]:
+        for line in lines:
+            taken.append(line)
+            yield line
+
+    reader = csv.reader(taking(), delimiter=separator, skipinitialspace=True, strict=True)
+    while True:
+        line, fault = reader.line_num + 1, None
+        taken.clear()
         try:
             cells = next(reader)
+        except StopIteration:
+            return
         except csv.Error as error:
+            cells = taken[0].split("\t")
             # Plain TSV has no quoting, so a cell may start with a quotation mark.
-            if separator != "\t" or reader.line_num > start + 1:
-                raise InputError(f"{path}:{start + 1}: {error}. Check the quotation marks in this row.") from error
-            cells = lines[start].split("\t")
+            if separator != "\t" or len(taken) > 1:
+                fault = InputError(f"{name}:{line}: {error}. Check the quotation marks in this row.")
+        text = "".join(taken)
+        try:
+            check_decoded(text, name, line)
+        except InputError as error:
+            fault = error
+        if fault and len(taken) > 1:  # It has swallowed other rows, which are not bad.
+            raise fault
+        if fault:
+            ledger.bad(fault, text)
+            continue
         cells = [cell.strip() for cell in cells]
         while cells and not cells[-1]:
             cells.pop()
         if cells:
-            yield start + 1, cells
-        start = reader.line_num
+            yield line, cells, text
 
 
-def _best_separator(text: str, usual: str, path: Path) -> str:
+def _best_separator(sample: list[str], usual: str, name: str) -> str:
     def fit(separator: str) -> int:
         rows = 0
         try:
-            for _, cells in islice(_rows(text, separator, path), _SAMPLE_ROWS):
-                rows += (len(cells) >= len(_ROLES)) + (_SAMPLE_ROWS if _columns(cells) else 0)
+            for _, cells, _ in _rows(sample, separator, name, Ledger()):
+                rows += (len(cells) >= len(_ROLES)) + (_SAMPLE_LINES if _columns(cells) else 0)
         except InputError:
             pass  # If this separator still wins, reading with it reports the fault.
         return rows
@@ -102,15 +130,17 @@ def _columns(cells: list[str]) -> dict[str, int] | None:
     return columns if all(role in columns for role in _ROLES) else None
 
 
-def _layout(rows: list[Row], path: Path) -> tuple[dict[str, int], int, list[Row]]:
-    """The column of each role, the table's width, and the rows below any title and header."""
-    for number, (line, cells) in enumerate(rows):
+def _layout(rows: Iterator[Row], name: str) -> tuple[dict[str, int], list[str] | None, Iterator[Row]]:
+    """The column of each role, the header in lower case, and the rows below it and any title."""
+    above: list[Row] = []
+    for line, cells, text in islice(rows, _SAMPLE_LINES):
         if columns := _columns(cells):
-            if number:
-                log.info("%s:%d: took this line as the header, and what is above it as a title.", path, line)
+            if above:
+                log.info("%s:%d: took this line as the header, and what is above it as a title.", name, line)
             if unused := [cell for column, cell in enumerate(cells) if cell and column not in columns.values()]:
-                log.warning("%s:%d: these columns are not used: %s.", path, line, ", ".join(unused))
-            return columns, len(cells), rows[number + 1 :]
+                log.warning("%s:%d: these columns are not used: %s.", name, line, ", ".join(unused))
+            return columns, [cell.lower() for cell in cells], rows
+        above.append((line, cells, text))
         if sum(map(bool, cells)) >= len(_ROLES):
             break
-    return {role: column for column, role in enumerate(_ROLES)}, len(_ROLES), rows
+    return {role: column for column, role in enumerate(_ROLES)}, None, chain(above, rows)

@@ -4,11 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
+from itertools import chain
+from typing import IO
 from xml.etree import ElementTree
 
 from graphllada.errors import InputError
+from graphllada.graphs.ledger import Ledger
 from graphllada.graphs.names import kind_of, name_relation, one_line, split_words
+from graphllada.graphs.readers.xml import XmlParser
 from graphllada.graphs.triples import Graph, Kind, Node, Triple, nodes_of
 from graphllada.graphs.values import write_date, write_number
 
@@ -16,21 +19,56 @@ _BRACKETED = re.compile(r"(.+?) ?\(([^()]+)\)")
 _UNITS = {"kilometrePerSeconds": "kilometres per second", "degreeCelsius": "degrees Celsius"}
 
 
-def read_webnlg(content: bytes, path: Path) -> Iterator[Graph]:
-    try:
-        root = ElementTree.fromstring(content)
-    except (ElementTree.ParseError, LookupError, ValueError) as error:
-        line = getattr(error, "position", (1,))[0]
-        raise InputError(f"{path}:{line}: not well-formed XML: {error}. Correct it there.") from error
-    for number, entry in enumerate(root.iter("entry"), 1):
+def read_webnlg(file: IO[bytes], name: str, ledger: Ledger) -> Iterator[Graph]:
+    for number, (where, entry) in enumerate(_entries(file, name), 1):
         id_ = entry.get("eid", f"Id{number}")
-        source = f"{path}, entry {id_}"
-        triples = [_triple(fact.text or "", source) for fact in entry.iter("mtriple")]
-        if not triples:
-            raise InputError(f"{source}: has no <mtriple>. Add one, or remove the entry.")
-        # The enriched releases put the sentence in a <text> child.
-        texts = [one_line(lex.findtext("text") or lex.text or "") for lex in entry.iter("lex")]
-        yield Graph(id_, _keep_apart(triples), tuple(filter(None, texts)), entry.get("category", ""), source)
+        try:
+            graph = _graph(entry, id_, f"{where}, entry {id_}")
+        except InputError as error:
+            ledger.bad(error, ElementTree.tostring(entry, "unicode"))
+        else:
+            yield graph
+
+
+def _entries(file: IO[bytes], name: str) -> Iterator[tuple[str, ElementTree.Element]]:
+    """Each <entry> with its place, as soon as it has closed."""
+    ready: list[tuple[str, ElementTree.Element]] = []
+    builder, where, depth = ElementTree.TreeBuilder(), "", 0
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal builder, where, depth
+        tag = _plain(tag)
+        if not depth and tag == "entry":
+            builder, where = ElementTree.TreeBuilder(), parser.where
+        if depth or tag == "entry":
+            depth += 1
+            builder.start(tag, {_plain(key): value for key, value in attributes.items()})
+
+    def end(tag: str) -> None:
+        nonlocal depth
+        if depth:
+            element, depth = builder.end(_plain(tag)), depth - 1
+            if not depth:
+                ready.append((where, element))
+
+    parser = XmlParser(name, "XML", start, end, lambda text: builder.data(text) if depth else None)
+    for data in chain(iter(lambda: file.read(1 << 16), b""), [b""]):
+        parser.feed(data)
+        yield from ready
+        ready.clear()
+
+
+def _plain(tag: str) -> str:
+    return tag.rpartition(":")[2].lower()
+
+
+def _graph(entry: ElementTree.Element, id_: str, source: str) -> Graph:
+    triples = [_triple(one_line("".join(fact.itertext())), source) for fact in entry.iter("mtriple")]
+    if not triples:
+        raise InputError(f"{source}: has no <mtriple>. Add one, or remove the entry.")
+    # The enriched releases put the sentence in a <text> child.
+    texts = [one_line(lex.findtext("text") or lex.text or "") for lex in entry.iter("lex")]
+    return Graph(id_, _keep_apart(triples), tuple(filter(None, texts)), entry.get("category", ""), source)
 
 
 def _triple(fact: str, source: str) -> Triple:

@@ -22,7 +22,7 @@ _DIFFUSION_MODELS: dict[str, Callable[[Weights], Backbone]] = {"llada": load_lla
 def load_backbone(folder: Path, precision: Precision = "auto", device: torch.device | str = "cpu") -> Backbone:
     weights = Weights(folder, precision, device)
     try:
-        with _quiet_transformers():
+        with quiet_transformers():
             return _DIFFUSION_MODELS.get(weights.config["model_type"], load_masked_lm)(weights)
     except InputError:
         raise
@@ -37,7 +37,7 @@ def load_backbone(folder: Path, precision: Precision = "auto", device: torch.dev
 
 
 @contextmanager
-def _quiet_transformers() -> Iterator[None]:
+def quiet_transformers() -> Iterator[None]:
     """Its report on unused weights alarms users. `Weights.load` checks for those that matter."""
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()

@@ -1,0 +1,44 @@
+"""The files that a command writes beside its results."""
+
+import json
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO
+
+from graphllada.errors import InputError
+
+
+def refuse_clashes(inputs: Sequence[Path], outputs: Sequence[Path | None]) -> None:
+    files = [path for path in outputs if path and (path.is_file() or not path.exists())]
+    for number, path in enumerate(files):
+        if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
+            raise InputError(f"{path}: is also an input. Write the output to another file.")
+        if path.resolve() in [other.resolve() for other in files[:number]]:
+            raise InputError(f"{path}: is named for two outputs. Give each its own file.")
+        if not path.parent.is_dir():
+            raise InputError(f"{path}: cannot be written: there is no folder {path.parent}. Create it first.")
+
+
+class SideFile:
+    """JSON Lines. It is opened at its first line, so a run that fails before that leaves an earlier file alone."""
+
+    def __init__(self, path: Path, stack: ExitStack) -> None:
+        self.path, self._stack = path, stack
+        self._file: IO[str] | None = None
+
+    def write(self, **values: object) -> None:
+        # Bytes that were not UTF-8 are kept, as escapes.
+        line = json.dumps(values, ensure_ascii=False).encode(errors="backslashreplace").decode()
+        try:
+            self._file = self._file or self._stack.enter_context(self.path.open("w", encoding="utf-8"))
+            self._file.write(line + "\n")
+        except OSError as error:
+            raise InputError(f"{self.path}: cannot be written: {error.strerror}. Check the folder.") from error
+
+    def finish(self) -> None:
+        """An earlier run's lines must not pass for this one's."""
+        if self._file:
+            self._file.flush()
+        elif self.path.is_file():
+            self.path.write_bytes(b"")

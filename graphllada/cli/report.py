@@ -1,0 +1,24 @@
+"""`graphllada report`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from graphllada.cli.paths import refuse_clashes
+from graphllada.errors import InputError
+
+
+def report(
+    results: Annotated[Path, Argument(help="A .jsonl file that verbalize wrote.")],
+    output: Annotated[Path, Option("--output", "-o", help="The HTML file to write.")],
+    limit: Annotated[int, Option(min=1, help="The most texts to show.")] = 500,
+) -> None:
+    """Write one offline page that shows each text beside its graph, flagged texts first."""
+    from graphllada.analysis.review import Review, read_results
+
+    refuse_clashes([results], [output])
+    review = Review(limit)
+    if not [review.add(result) for result in read_results(results)]:
+        raise InputError(f"{results}: the file is empty. Give a .jsonl file that `verbalize` wrote.")
+    review.write(output, results.name)

@@ -1,0 +1,149 @@
+"""A run's input: read, named, filtered and accounted for, and waiting on disk."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from types import TracebackType
+
+from graphllada.errors import InputError
+from graphllada.graphs.ledger import Ledger, Reason
+from graphllada.graphs.namesakes import keep_apart
+from graphllada.graphs.rdf.query import check_query
+from graphllada.graphs.rdf.source import RdfSource
+from graphllada.graphs.readers.formats import Format
+from graphllada.graphs.readers.reading import Input, open_inputs
+from graphllada.graphs.rules import Rules
+from graphllada.graphs.scratch import spilling
+from graphllada.graphs.selecting import entities_about, is_about
+from graphllada.graphs.spool import Spool
+from graphllada.graphs.triples import Graph, Triple
+from graphllada.settings import ReadingSettings
+
+log = logging.getLogger(__name__)
+
+
+class Corpus:
+    """The graphs of some files, in their order. All are read at once, so that a fault is found before any work is done.
+
+    RDF files are read as one graph, so a label in one names a node in another. "-" is standard input.
+    """
+
+    def __init__(
+        self,
+        paths: Sequence[str | Path],
+        format: Format | None = None,
+        settings: ReadingSettings | None = None,
+        *,
+        split: str | None = None,
+        ledger: Ledger | None = None,
+    ) -> None:
+        self.ledger, self._settings = ledger or Ledger(), settings or ReadingSettings()
+        if self._settings.query:
+            check_query(self._settings.query)
+        self._rules = Rules(self._settings)
+        with spilling(), ExitStack() as stack:
+            self._rdf, self._spool = RdfSource(self._settings, self._rules, self.ledger), Spool()
+            inputs = [file for path in paths for file in open_inputs(Path(path), format, split, stack)]
+            labels = [file for path in self._settings.labels for file in open_inputs(Path(path), None, None, stack)]
+            graphs = self._read(inputs, labels)
+            for graph in self._picked(graphs) if self._settings.about else graphs:
+                self._keep(graph)
+            self._rdf.close()
+        self._rules.warn_of_unmatched()
+        # A file of empty values is sound. Any other way to end with nothing is likely a mistake.
+        if not self._spool and (self.ledger.bad_records or set(self.ledger.skipped) != {Reason.EMPTY}):
+            self.close()
+            raise InputError(self._nothing_to_state(inputs))
+
+    @property
+    def fingerprint(self) -> str:
+        return self._spool.fingerprint
+
+    def __len__(self) -> int:
+        return len(self._spool)
+
+    def __iter__(self) -> Iterator[Graph]:
+        return iter(self._spool)
+
+    def close(self) -> None:
+        self._spool.close()
+
+    def __enter__(self) -> "Corpus":
+        return self
+
+    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+        self.close()
+
+    def _read(self, inputs: Sequence[Input], labels: Sequence[Input]) -> Iterator[Graph]:
+        settings, rdf = self._settings, self._rdf
+        for file in [*labels, *(inputs if settings.query or labels else [])]:
+            if not file.is_rdf:
+                raise InputError(f"{file.name}: is not RDF, which labels and queries need. Leave them out.")
+        rows = {file: rdf.add(file.quads(settings, self.ledger), file.name) for file in inputs if file.is_rdf}
+        for file in labels:
+            rdf.add(file.quads(settings, self.ledger), file.name, only_labels=True)
+        rdf.open()
+        for file in inputs:
+            before = self.ledger.read + self.ledger.bad_records
+            yield from rdf.graphs(rows[file], file.name) if file.is_rdf else self._filtered(file.graphs(self.ledger))
+            if not (rows.get(file) or self.ledger.read + self.ledger.bad_records > before or self.ledger.on_bad):
+                raise InputError(
+                    f"{file.name}: has no facts to state when read as {file.format}. Check the file, or pass --format."
+                )
+        yield from rdf.remaining()
+
+    def _filtered(self, graphs: Iterable[Graph]) -> Iterator[Graph]:
+        for graph in graphs:
+            self.ledger.read += len(graph.triples)
+            kept: dict[Triple, None] = {}
+            for triple in graph.triples:
+                reason = Reason.REPEAT if triple in kept else self._rules.refusal(triple.predicate, triple.relation)
+                if reason:
+                    self.ledger.skip(triple.terms, reason)
+                else:
+                    kept[triple] = None
+            if kept:
+                yield replace(graph, triples=keep_apart([self._rules.apply(triple) for triple in kept]))
+
+    def _picked(self, graphs: Iterable[Graph]) -> Iterator[Graph]:
+        everything, picked = Spool(), 0
+        for graph in graphs:
+            everything.add(graph)
+        terms = entities_about(everything, self._settings.about, self._settings.hops)
+        for graph in everything:
+            if is_about(graph, terms):
+                picked += 1
+                yield graph
+            else:
+                for triple in graph.triples:
+                    if not triple.rows:
+                        self.ledger.skip(triple.terms, Reason.NOT_ABOUT)
+        everything.close()
+        if not picked:
+            wanted = ", ".join(map(repr, self._settings.about))
+            raise InputError(f"{wanted}: is the subject of no fact. Pass --hops 1 for the things that lead to it.")
+
+    def _keep(self, graph: Graph) -> None:
+        self._spool.add(graph)
+        for triple in graph.triples:
+            if triple.rows:
+                self._rdf.fates.speak(triple)
+            else:
+                self.ledger.spoken += 1
+
+    def _nothing_to_state(self, inputs: Sequence[Input]) -> str:
+        counts = [f"{count:,} skipped because it {reason}" for reason, count in self.ledger.skipped.most_common()]
+        counts += [f"{self.ledger.bad_records:,} bad records"] * bool(self.ledger.bad_records)
+        return f"{inputs[0].name}: has no facts to state ({'; '.join(counts)}). Check the file and the options."
+
+
+def read_graphs(
+    path: str | Path, format: Format | None = None, split: str | None = None, settings: ReadingSettings | None = None
+) -> list[Graph]:
+    """The graphs of a file, or of a folder of WebNLG files. `split` picks a part of a whole release's folder."""
+    with Corpus([path], format, settings, split=split) as corpus:
+        if corpus.ledger.spoken < corpus.ledger.read:
+            log.info("%s: %s", path, corpus.ledger)
+        return list(corpus)

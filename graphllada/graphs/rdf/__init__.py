@@ -1,0 +1,1 @@
+"""From RDF statements to graphs that can be spoken, with a fate for every statement."""

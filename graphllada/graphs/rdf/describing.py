@@ -1,0 +1,185 @@
+"""The facts of one text: those about its subjects, and about the blank nodes that they lead to."""
+
+from collections import Counter, deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from graphllada.graphs.english import article, listing, ordinal
+from graphllada.graphs.ledger import Reason
+from graphllada.graphs.names import IS_A
+from graphllada.graphs.phrasing import is_noun
+from graphllada.graphs.rdf import wikidata
+from graphllada.graphs.rdf.expressions import NIL, Expression, Expressions
+from graphllada.graphs.rdf.fates import Fates
+from graphllada.graphs.rdf.labels import Labels
+from graphllada.graphs.rdf.naming import Named, Names, label_text
+from graphllada.graphs.rdf.sifting import sift
+from graphllada.graphs.rdf.store import Row, Store
+from graphllada.graphs.rdf.terms import RDF, RDFS, TYPE, is_blank, is_iri, is_literal
+from graphllada.graphs.rules import Rules
+from graphllada.graphs.triples import Kind, Node, Triple
+
+# Past these depths a name would be too long to read, so the node is numbered instead.
+_LONGEST_PATH, _DEEPEST_EXPRESSION = 2, 6
+
+
+@dataclass
+class _Subject:
+    named: Named
+    rows: Sequence[Row]
+    nested: bool = False
+    path: int = 0
+    """How many times its name says "of"."""
+
+
+@dataclass
+class _Text:
+    triples: list[Triple] = field(default_factory=list)
+    waiting: deque[_Subject] = field(default_factory=deque)
+    nouns: Counter[str] = field(default_factory=Counter)
+
+    def numbered(self, noun: str) -> str:
+        self.nouns[noun] += 1
+        return noun if self.nouns[noun] == 1 else f"{ordinal(self.nouns[noun])} {noun}"
+
+
+class Describer:
+    def __init__(self, store: Store, labels: Labels, names: Names, rules: Rules, fates: Fates) -> None:
+        self._store, self._labels, self._names, self._rules, self._fates = store, labels, names, rules, fates
+        self._shared: dict[str, Named] = {}
+        """The blank nodes that may be met again."""
+        self._claims, self._expressions = wikidata.Claims(store, names), Expressions(store, self._shared)
+
+    def describe(self, subjects: Sequence[Sequence[Row]]) -> list[Triple]:
+        """From the statements about each subject."""
+        text = _Text()
+        for rows in subjects:
+            term = rows[0].subject
+            if is_blank(term):
+                self._unnamed(term, self._store.about(term), text, nested=False)
+            elif facts := sift(rows, self._labels.of(term), self._labels, self._fates):
+                text.waiting.append(_Subject(self._names.entity(term), facts))
+            while text.waiting:
+                subject = text.waiting.popleft()
+                said: set[tuple[str, str]] = set()
+                for row in subject.rows:
+                    self._state(subject, row, said, text)
+        return text.triples
+
+    def _state(self, subject: _Subject, row: Row, said: set[tuple[str, str]], text: _Text) -> None:
+        self._fates.skip(row, Reason.NOT_ABOUT)
+        fact = self._claim(subject, row) if wikidata.is_claim(row.predicate) else self._fact(subject, row, text)
+        if fact is None:
+            return
+        if not isinstance(fact, Reason):
+            relation, value = fact.relation, fact.object
+            # rdfs:Class and owl:Class are both "class", but two songs may share a title.
+            same = (relation, value.name if relation == IS_A or is_literal(value.term) else value.term)
+            if same not in said and not (relation.endswith(("name", "language")) and _echoes(fact)):
+                said.add(same)
+                text.triples.append(self._rules.apply(fact))
+                return
+            fact = Reason.REPEAT
+        self._fates.rule_out([row.number], fact)
+
+    def _claim(self, subject: _Subject, row: Row) -> Triple | Reason:
+        relation, rows, reason = self._claims.relation(row.predicate)
+        asked_for = self._rules.includes(row.predicate, relation)
+        if reason := (None if asked_for else reason) or self._rules.refusal(row.predicate, relation):
+            return reason
+        if row.subject.startswith(wikidata.ENTITY) and not subject.named.rows:
+            return Reason.NO_LABEL
+        value = self._claims.value(row, relation, asked_for)
+        return value if isinstance(value, Reason) else _triple(subject, row, relation, value, rows)
+
+    def _fact(self, subject: _Subject, row: Row, text: _Text) -> Triple | Reason | None:
+        """None if the statement serves only to name its object."""
+        relation, rows = self._names.relation(row.predicate)
+        fresh = is_blank(row.object) and row.object not in self._shared
+        own = self._store.about(row.object) if fresh else []
+        expression = self._expressions.of(row.object, own) if fresh else None
+        # Being a kind of what has some topping is having that topping.
+        if expression and expression.property and row.predicate in (RDFS + "subClassOf", TYPE):
+            relation, rows = self._names.relation(expression.property)
+            expression = replace(expression, property="")
+        if reason := self._rules.refusal(row.predicate, relation, subject.nested):
+            for part in own if fresh and self._store.uses(row.object) == 1 else []:
+                self._fates.skip(part, reason, with_blank=True)
+            return reason
+        if expression:
+            return _triple(subject, row, relation, self._spell_out(row.object, expression, relation, text, 0), rows)
+        noun = self._rules.wording(row.predicate, relation).removeprefix("has ")
+        if fresh and subject.path < _LONGEST_PATH and is_noun(noun) and self._is_bare(own):
+            name = f"the {text.numbered(f'{noun} of {subject.named.node.name}')}"
+            named = Named(Node(row.object, name), (row.number, *rows, *subject.named.rows))
+            self._remember(named)
+            facts = sift(own, None, self._labels, self._fates)
+            text.waiting.append(_Subject(named, facts, nested=True, path=subject.path + 1))
+            self._fates.rule_out([row.number], Reason.UNUSED_NAME)
+            return None
+        value = self._unnamed(row.object, own, text) if fresh else self._value(row.object, relation, text, 0)
+        return _triple(subject, row, relation, value, rows)
+
+    def _value(self, term: str, relation: str, text: _Text, depth: int) -> Named:
+        if not is_blank(term):
+            return Named(Node(term, "an empty list")) if term == NIL else self._names.value(term, relation)
+        if term in self._shared:
+            return self._shared[term]
+        rows = self._store.about(term)
+        if depth < _DEEPEST_EXPRESSION and (expression := self._expressions.of(term, rows)):
+            return self._spell_out(term, expression, relation, text, depth)
+        return self._unnamed(term, rows, text)
+
+    def _spell_out(self, term: str, expression: Expression, relation: str, text: _Text, depth: int) -> Named:
+        for row in expression.rows:
+            self._fates.skip(row, Reason.UNUSED_NAME)
+        members = [self._value(member, relation, text, depth + 1) for member in expression.members]
+        alone = len(members) == 1
+        names = [f"({node.name})" if node.kind is Kind.LIST and not alone else node.name for node, _ in members]
+        name = expression.opening + listing(names, expression.conjunction)
+        rows = [*(row.number for row in expression.rows), *(number for member in members for number in member.rows)]
+        if expression.property:
+            words, naming = self._names.relation(expression.property)
+            verb = f"has as its {words}" if is_noun(words) else words
+            name, rows = f"something that {verb} {name}", [*rows, *naming]
+        is_list = not (alone or expression.opening or expression.property)
+        return Named(Node(term, name, Kind.LIST if is_list else Kind.NAME), tuple(rows))
+
+    def _is_bare(self, rows: Sequence[Row]) -> bool:
+        """Whether a blank node has facts, but nothing to be called by."""
+        unspoken = any(row.predicate in (TYPE, RDF + "reifies") or self._labels.is_label(row) for row in rows)
+        return not unspoken and any(map(self._fates.is_open, rows))
+
+    def _unnamed(self, term: str, rows: Sequence[Row], text: _Text, nested: bool = True) -> Named:
+        """Names a blank node by its label or type, and puts its facts in line. It is "a person", then "the person"."""
+        label = self._labels.among(rows)
+        facts = sift(rows, label, self._labels, self._fates)
+        types = [row for row in facts if row.predicate in (TYPE, RDF + "reifies") and not is_blank(row.object)]
+        naming = types[0] if types and not label and (nested or len(facts) > 1) else None
+        if naming:
+            facts.remove(naming)
+            self._fates.skip(naming, Reason.UNUSED_NAME)
+        if label:
+            first = later = Named(Node(term, label_text(label)), (label.number,))
+        elif naming and not is_iri(naming.object):
+            first = later = Named(Node(term, self._names.value(naming.object, "").node.name), (naming.number,))
+        else:
+            kind, support = self._names.common_noun(naming.object) if naming else (Node("", "unnamed thing"), ())
+            noun, support = text.numbered(kind.name), (naming.number, *support) if naming else ()
+            first, later = (Named(Node(term, f"{word} {noun}"), support) for word in (article(noun), "the"))
+        self._remember(first if nested else later, always=not nested)
+        text.waiting.append(_Subject(later, facts, nested))
+        return first
+
+    def _remember(self, named: Named, always: bool = False) -> None:
+        if self._store.uses(named.node.term) > (0 if always else 1):
+            self._shared[named.node.term] = named
+
+
+def _triple(subject: _Subject, row: Row, relation: str, value: Named, rows: tuple[int, ...]) -> Triple:
+    node, naming = subject.named
+    return Triple(node, relation, value.node, row.predicate, (row.number, *naming, *rows, *value.rows))
+
+
+def _echoes(triple: Triple) -> bool:
+    return is_literal(triple.object.term) and triple.object.name == triple.subject.name

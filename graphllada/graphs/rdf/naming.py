@@ -1,0 +1,113 @@
+"""Names for IRIs, literals and predicates."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from graphllada.graphs.names import IS_A, holds_address, last_part, one_line, split_title, split_words
+from graphllada.graphs.rdf.labels import Labels, is_readable
+from graphllada.graphs.rdf.literals import literal_node
+from graphllada.graphs.rdf.store import Row, Store
+from graphllada.graphs.rdf.terms import (
+    OWL,
+    RDF,
+    RDFS,
+    SKOS,
+    TYPE,
+    from_oxigraph,
+    is_iri,
+    is_literal,
+    split_literal,
+    to_oxigraph,
+)
+from graphllada.graphs.triples import Node
+
+_FOAF = "http://xmlns.com/foaf/0.1/"
+_WORDINGS = {
+    TYPE: IS_A,
+    RDFS + "subClassOf": "is a kind of",
+    RDFS + "subPropertyOf": "is a special case of",
+    RDFS + "seeAlso": "related page",
+    OWL + "sameAs": "is the same as",
+    OWL + "equivalentClass": "is equivalent to",
+    OWL + "equivalentProperty": "is equivalent to",
+    OWL + "disjointWith": "is disjoint from",
+    OWL + "inverseOf": "inverse",
+    OWL + "versionInfo": "version",
+    SKOS + "altLabel": "also known as",
+    SKOS + "broader": "broader concept",
+    SKOS + "narrower": "narrower concept",
+    SKOS + "inScheme": "scheme",
+    _FOAF + "mbox": "email address",
+    _FOAF + "nick": "nickname",
+}
+# These lead to a document or to another name of the same thing, where the last part of the IRI would mislead.
+_LINKING = re.compile(r"related page|is the same as|is defined by|imports|licen[sc]e|email address|image|depiction")
+_SCHEMA_TYPES = (OWL + "Class", RDFS + "Class", RDF + "Property", OWL + "ObjectProperty", OWL + "DatatypeProperty")
+_CACHED = 1 << 17
+
+
+class Named(NamedTuple):
+    node: Node
+    rows: tuple[int, ...] = ()
+    """The statements that its name is made from."""
+
+
+def label_text(row: Row) -> str:
+    return one_line(split_literal(row.object)[0])
+
+
+class Names:
+    def __init__(self, store: Store, labels: Labels) -> None:
+        self._store, self._labels = store, labels
+        self._has_schema = bool(store.predicates & {RDFS + "subClassOf", RDFS + "domain", RDFS + "range"})
+        self.entity = lru_cache(maxsize=_CACHED)(self._entity)
+        self.common_noun = lru_cache(maxsize=_CACHED)(self._common_noun)
+
+    def relation(self, predicate: str) -> tuple[str, tuple[int, ...]]:
+        if predicate in _WORDINGS:
+            return _WORDINGS[predicate], ()
+        node, rows = self.common_noun(predicate)
+        return node.name, rows
+
+    def value(self, term: str, relation: str) -> Named:
+        """Anything but a blank node, as the object of a fact."""
+        if is_literal(term):
+            return Named(literal_node(term, relation))
+        if not is_iri(term):
+            return Named(Node(term, f"the statement “{self._statement(term)}”"))
+        if relation == IS_A:
+            return self.common_noun(term)
+        named = self.entity(term)
+        if not named.rows and (holds_address(relation) or _LINKING.fullmatch(relation)):
+            return Named(Node(term, term.removeprefix("mailto:")))
+        return named
+
+    def _entity(self, iri: str) -> Named:
+        if label := self._labels.of(iri):
+            return Named(Node(iri, label_text(label)), (label.number,))
+        name = last_part(iri)
+        if not is_readable(iri) and not re.search(r"[^\W\d]", name) and iri.count("/") > 3:
+            # …/order/1024 is "order 1024".
+            name = f"{last_part(re.split(r'[/#][^/#]*[/#]?$', iri)[0])} {name}"
+        # A class is written FishTopping for want of spaces, but YouTube is a name.
+        elif self._has_schema and any(row.object in _SCHEMA_TYPES for row in self._store.values(iri, [TYPE])):
+            name = split_title(name)
+        return Named(Node(iri, name))
+
+    def _common_noun(self, iri: str) -> Named:
+        if label := self._labels.of(iri):
+            text = label_text(label)
+            plain = " " not in text or text.istitle() or text == text.capitalize()
+            # Wikidata's labels have capitals only where they belong.
+            exact = "wikidata.org" in iri or not plain
+            return Named(Node(iri, text if exact else split_words(text)), (label.number,))
+        return Named(Node(iri, split_words(last_part(iri))))
+
+    def _statement(self, term: str) -> str:
+        triple = to_oxigraph(term)
+        subject, object_ = (
+            self.value(end, "").node.name if is_iri(end) or is_literal(end) else "something"
+            for end in map(from_oxigraph, (triple.subject, triple.object))
+        )
+        return f"{subject} {self.relation(triple.predicate.value)[0]} {object_}"

@@ -1,0 +1,65 @@
+"""Of the statements about one subject, those that are facts to speak."""
+
+from collections.abc import Sequence
+
+from graphllada.graphs.ledger import Reason
+from graphllada.graphs.rdf import wikidata
+from graphllada.graphs.rdf.fates import Fates
+from graphllada.graphs.rdf.labels import UNTAGGED, Labels
+from graphllada.graphs.rdf.naming import label_text
+from graphllada.graphs.rdf.store import Row
+from graphllada.graphs.rdf.terms import OWL, RDFS, TYPE, is_literal, split_literal
+
+_EVERYTHING = (OWL + "Thing", OWL + "NamedIndividual", RDFS + "Resource")
+
+
+def sift(rows: Sequence[Row], label: Row | None, labels: Labels, fates: Fates) -> list[Row]:
+    """Gives the others their fates."""
+    if not rows:
+        return []
+    is_sitelink, languages = wikidata.is_sitelink(rows), _best_languages(rows, labels)
+    seen: set[tuple[str, str]] = set()
+
+    def reason_against(row: Row) -> Reason | None:
+        if (row.predicate, row.object) in seen:
+            return Reason.REPEAT
+        seen.add((row.predicate, row.object))
+        if reason := wikidata.aside(row, is_sitelink):
+            return reason
+        if not is_literal(row.object):
+            return Reason.TRIVIAL if row.predicate == TYPE and row.object in _EVERYTHING else None
+        if label and row.number == label.number:
+            return Reason.UNUSED_NAME
+        value, language, _ = split_literal(row.object)
+        if not value.strip():
+            return Reason.EMPTY
+        if labels.is_label(row):
+            if label and label_text(row) == label_text(label):
+                return Reason.REPEAT
+            if language and language != (split_literal(label.object)[1] if label else ""):
+                return Reason.TRANSLATION
+        is_foreign = language not in ("", "mul") and language != languages[row.predicate]
+        return Reason.TRANSLATION if is_foreign else None
+
+    kept = []
+    for row in rows:
+        if reason := reason_against(row):
+            fates.skip(row, reason, with_blank=reason is Reason.BOOKKEEPING)
+        elif fates.is_open(row):
+            kept.append(row)
+    if wikidata.is_only_mentioned(kept):
+        for row in kept:
+            fates.skip(row, Reason.ONLY_MENTIONED)
+        return []
+    return kept
+
+
+def _best_languages(rows: Sequence[Row], labels: Labels) -> dict[str, str]:
+    """For each predicate with tagged values, the one language to speak them in. None if they translate plain ones."""
+    best: dict[str, tuple[int, int, str]] = {}
+    for row in rows:
+        if is_literal(row.object):
+            rank, language = labels.language_rank(row.object), split_literal(row.object)[1]
+            candidate = min(rank, UNTAGGED) if language in ("", "mul") else rank, row.number, language
+            best[row.predicate] = min(candidate, best.get(row.predicate, candidate))
+    return {predicate: language for predicate, (_, _, language) in best.items()}

@@ -1,0 +1,54 @@
+"""Graphs kept on disk, to be counted, compared and read again."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from tempfile import TemporaryFile
+from typing import Any
+
+from graphllada.graphs.triples import Graph, Kind, Node, Triple
+
+_KINDS = list(Kind)
+
+
+class Spool:
+    def __init__(self) -> None:
+        self._file = TemporaryFile()  # noqa: SIM115  It lives as long as this object.
+        self._count, self._digest = 0, hashlib.sha256()
+
+    def add(self, graph: Graph) -> None:
+        facts = [(*_fields(t.subject), t.relation, t.predicate, *_fields(t.object)) for t in graph.triples]
+        content = json.dumps([graph.id, facts, graph.texts, graph.category]).encode()
+        origin = json.dumps([graph.source, [triple.rows for triple in graph.triples]]).encode()
+        self._digest.update(content)
+        self._file.write(b"[%b,%b]\n" % (content, origin))
+        self._count += 1
+
+    @property
+    def fingerprint(self) -> str:
+        """Of what would be said, wherever the input lay."""
+        return self._digest.hexdigest()
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[Graph]:
+        position = 0
+        for _ in range(self._count):
+            self._file.seek(position)  # Another iteration may have moved it.
+            line = self._file.readline()
+            position += len(line)
+            (id_, facts, texts, category), (source, rows) = json.loads(line)
+            yield Graph(id_, tuple(map(_triple, facts, rows)), tuple(texts), category, source)
+
+    def close(self) -> None:
+        self._file.close()
+
+
+def _fields(node: Node) -> tuple[str, str, int]:
+    return node.term, node.name, node.kind.value
+
+
+def _triple(fact: list[Any], rows: list[int]) -> Triple:
+    subject, object_ = Node(fact[0], fact[1], _KINDS[fact[2]]), Node(fact[5], fact[6], _KINDS[fact[7]])
+    return Triple(subject, fact[3], object_, fact[4], tuple(rows))

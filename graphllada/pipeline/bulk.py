@@ -1,0 +1,70 @@
+"""A whole corpus into one output, in order, resumably, on any number of processes."""
+
+import hashlib
+import json
+import logging
+from collections import Counter
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import asdict, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from graphllada.errors import InputError
+from graphllada.graphs.corpus import Corpus
+from graphllada.pipeline.journal import Output
+from graphllada.pipeline.outputs import FORMATS, OutputFormat
+from graphllada.pipeline.results import Result
+from graphllada.pipeline.sharing import Team
+from graphllada.pipeline.verbalizer import Verbalizer
+from graphllada.settings import override
+
+log = logging.getLogger(__name__)
+
+
+def run_bulk(
+    verbalizer: Verbalizer,
+    corpus: Corpus,
+    path: Path | None,
+    format: OutputFormat,
+    *,
+    resume: bool = False,
+    team: Team | None = None,
+    observe: Callable[[int, Result], object] = lambda done, result: None,
+    **decoding: Any,
+) -> Counter[str]:
+    """Gives the tally of the whole output. Only the main process writes, observes and has a tally."""
+    team, settings = team or Team(), override(verbalizer.decoding, **decoding)
+    run = {
+        "input": corpus.fingerprint,
+        "model": _fingerprint(verbalizer),
+        "settings": json.dumps(asdict(replace(settings, batch_size=1))),
+        "output format": format,
+    }
+    if any(other != run for other in team.gather(run)):
+        raise InputError("the processes differ in their input, model or settings. Give every machine the same files.")
+    verbalizer.prepare(**decoding)
+    with ExitStack() as stack:
+        outputs: list[Output] = []
+
+        def start() -> int:
+            outputs.append(Output(path, FORMATS[format], run, len(corpus), resume, stack))
+            return outputs[0].tally["texts"]
+
+        if done := team.lead(start):
+            log.info("Resuming after %s of %s texts.", f"{done:,}", f"{len(corpus):,}")
+        for result in team.map(lambda graphs: verbalizer.stream(graphs, **decoding), islice(corpus, done, None)):
+            for output in outputs:
+                output.write(result)
+                observe(output.tally["texts"], result)
+    return outputs[0].tally if outputs else Counter()
+
+
+def _fingerprint(verbalizer: Verbalizer) -> str:
+    model = verbalizer.model
+    digest = hashlib.sha256(json.dumps([asdict(model.settings), sorted(model.relations)]).encode())
+    # The embeddings tell apart two backbones that lay in one folder.
+    for weight in [*model.learned().values(), model.backbone.embeddings.weight[:64]]:
+        digest.update(weight.detach().float().cpu().numpy().tobytes())
+    return digest.hexdigest()

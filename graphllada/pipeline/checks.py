@@ -1,0 +1,140 @@
+"""What can be found wrong with a text from its graph alone."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from graphllada.graphs.names import IS_A
+from graphllada.graphs.phrasing import is_noun
+from graphllada.graphs.triples import Triple
+from graphllada.mentions.finding import Mention
+from graphllada.mentions.words import FUNCTION_WORDS, GENDERED, content_words, is_form_of
+from graphllada.pipeline.people import PRONOUNS
+
+_NUMBER_WORD = re.compile(r"two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|hundred|thousand|[mb]illion")
+_NEGATION = re.compile(r"\b(?:not|no|never|without|cannot|neither|nor)\b|n't\b", re.IGNORECASE)
+_OPENERS = FUNCTION_WORDS | {"one", "another", "other", "some", "all", "each", "people", "what"}
+_COVERED = "\0"
+
+
+@dataclass(frozen=True)
+class Problem:
+    message: str
+    fact: Triple | None = None
+    """The one that it concerns, if that can be told."""
+
+
+def find_problems(
+    text: str, mentions: Sequence[Mention], triples: Sequence[Triple], people: Mapping[str, str]
+) -> Iterator[Problem]:
+    """Nodes that are missing, and names, numbers, genders and denials that the triples do not support."""
+    mentioned = {mention.node for mention in mentions}
+    for triple in triples:
+        for node in (triple.subject, *(triple.object.members or [triple.object])):
+            if node not in mentioned and not node.implied:
+                mentioned.add(node)
+                yield Problem(f"does not mention {node.name}", triple)
+
+    own = _own_words(text, mentions)
+    given = " ".join(name[:1000] for triple in triples for name in triple.names).lower()
+    supported = set(re.findall(r"\w+", given))
+    for word in re.finditer(r"\w+", own):
+        lower = word[0].lower()
+        if lower in supported or lower.removesuffix("s") in supported:
+            continue
+        if re.search(r"\d", lower) or _NUMBER_WORD.fullmatch(lower):
+            yield Problem(f"has the number {word[0]}, which the graph lacks")
+        elif GENDERED.fullmatch(lower):
+            if not any(lower in PRONOUNS.get(people.get(triple.subject.term, ""), ()) for triple in triples):
+                yield Problem(f"says “{word[0]}”, but the graph gives no such gender")
+        elif word[0][0].isupper() and _is_name(word, own):
+            yield Problem(f"has the name {word[0]}, which the graph lacks")
+
+    denials = sum(triple.object.implied and triple.object.name == "no" for triple in triples)
+    in_relations = sum(len(_NEGATION.findall(triple.relation)) for triple in triples)
+    if not denials <= len(_NEGATION.findall(own)) <= denials + in_relations:
+        yield Problem("denies what the graph affirms, or affirms what it denies")
+
+
+class Relations:
+    """Finds the mistakes that a small model makes in wording a relation.
+
+    It may word one that it has never met as one that it has, such as "age" as "was born in". So a new relation's own
+    words must stand in the sentence with its object. An RDF property is new even if its words are not: the "genre" of
+    a writer is not performed.
+    """
+
+    def __init__(self, trained: Collection[str]) -> None:
+        self._trained = {frozenset(content_words(relation, generic=True)) for relation in trained}
+
+    def is_familiar(self, relation: str) -> bool:
+        return relation == IS_A or frozenset(content_words(relation, generic=True)) in self._trained
+
+    def misworded(self, text: str, mentions: Sequence[Mention], triples: Sequence[Triple]) -> Iterator[Problem]:
+        own = _own_words(text, mentions)
+        facts = Counter(end.term for t in triples for end in (t.subject, *(t.object.members or [t.object])))
+        named = Counter(mention.node.term for mention in mentions)
+        for triple in triples:
+            value = (triple.object.members or [triple.object])[0]
+            starts = [mention.start for mention in mentions if mention.node == value]
+            if not self._has_words(triple, _sentences_at(starts, own)):
+                yield Problem(f"does not state the relation “{triple.relation}”", triple)
+            elif starts and _is_reversed(triple, own[: starts[0]]):
+                yield Problem(f"states the relation “{triple.relation}” the wrong way round", triple)
+            elif not self.is_familiar(triple.relation) and _stutters(triple.relation, own, triples):
+                yield Problem(f"repeats words of the relation “{triple.relation}”", triple)
+            elif named[value.term] > facts[value.term] or named[triple.subject.term] > facts[triple.subject.term]:
+                yield Problem("names a node more often than it has facts")
+
+    def _has_words(self, triple: Triple, sentence: str) -> bool:
+        relation, wanted = triple.relation, content_words(triple.relation)
+        if self.is_familiar(relation) and not triple.object.implied and not (wanted and "://" in triple.predicate):
+            return True
+        wanted, words = wanted or content_words(relation, generic=True), re.findall(r"\w+", sentence.lower())
+        found = sum(any(is_form_of(word, stem) for word in words) for stem in wanted)
+        # A long label lists alternatives, and no sentence needs them all.
+        lenient = len(wanted) > 3 or re.search(r" or |/|\(", relation)
+        return found >= ((len(wanted) + 1) // 2 if lenient else len(wanted))
+
+
+def _stutters(relation: str, text: str, triples: Sequence[Triple]) -> bool:
+    """The pull towards a relation's words can give "sport is sport", or "synonymonym"."""
+    given = " ".join(triple.relation for triple in triples).lower()
+    return any(
+        text.lower().count(word) > given.count(word) or word + word[-4:] in text
+        for word in content_words(relation)
+        if len(word) > 3
+    )
+
+
+def _is_reversed(triple: Triple, before: str) -> bool:
+    """ "Abacab is an artist of Genesis", where Genesis is the artist. `before` is the text up to the object."""
+    noun = triple.relation.removeprefix("has ")
+    claim = rf"\b(is|was|are|were) (an? |the )?{re.escape(noun)}s? (of|in|for) (the )?$"
+    return is_noun(noun) and bool(re.search(claim, before[-len(noun) - 30 :]))
+
+
+def _own_words(text: str, mentions: Sequence[Mention]) -> str:
+    """The text with its names covered."""
+    parts, cursor = [], 0
+    for mention in mentions:
+        name = text[mention.start : mention.end]
+        # A name's own full stop may end the sentence too.
+        ends = name.endswith(".") and re.match(r" [A-Z]|$", text[mention.end : mention.end + 2])
+        parts += [text[cursor : mention.start], _COVERED * (len(name) - 1), "." if ends else _COVERED]
+        cursor = mention.end
+    return "".join([*parts, text[cursor:]])
+
+
+def _is_name(word: re.Match[str], text: str) -> bool:
+    """Any word may have a capital at the start of a sentence. There, a name is one that stands as the subject."""
+    if word.start() and not re.search(r"[.!?]\W? $", text[max(0, word.start() - 3) : word.start()]):
+        return word[0] not in ("I", "A")
+    return word[0].lower() not in _OPENERS and bool(re.match(r" (is|was|has|had|[A-Z]\w+)\b|'s", text[word.end() :]))
+
+
+def _sentences_at(places: Sequence[int], text: str) -> str:
+    """All of them, if there is no place."""
+    sentences = re.finditer(r"[^.]+", text)
+    return " ".join(s[0] for s in sentences if not places or any(s.start() <= place < s.end() for place in places))

@@ -1,0 +1,147 @@
+"""An output file that is written as the run goes, and can be continued after a kill.
+
+Beside it, FILE.journal has a line that identifies the run, then for each result its length, checksum and tally.
+"""
+
+import json
+import sys
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO
+
+from graphllada.errors import InputError
+from graphllada.pipeline.outputs import Lines
+from graphllada.pipeline.results import Result
+from graphllada.pipeline.tally import tally_of
+
+JOURNAL_FORMAT_VERSION = 1
+
+
+def journal_of(path: Path) -> Path:
+    return path.with_name(path.name + ".journal")
+
+
+def is_stream(path: Path | None) -> bool:
+    return path is None or path.parent == Path("/dev") or (path.exists() and not path.is_file())
+
+
+def check_output(path: Path | None, resume: bool, overwrite: bool) -> None:
+    """What can be refused before any work is done."""
+    if resume and overwrite:
+        raise InputError("--resume continues a run, and --overwrite starts it again. Give one of them.")
+    if path is None or is_stream(path):
+        if resume:
+            raise InputError("--resume continues a file. Name it with -o.")
+        return
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: cannot be written: there is no folder {path.parent}. Create it first.")
+    if not path.exists() or not path.stat().st_size:
+        return
+    if resume and not journal_of(path).exists():
+        raise InputError(f"{path}: has no {journal_of(path).name} to resume by. Leave out --resume to start again.")
+    if not (resume or overwrite) and journal_of(path).exists():
+        with _writing(path), journal_of(path).open("rb") as journal:
+            total, written = _header(journal, path)["texts"], sum(1 for _ in journal)
+        if 0 < written < int(total):
+            raise InputError(
+                f"{path}: holds {written:,} of a stopped run's {total:,} texts. Pass --resume, or --overwrite."
+            )
+
+
+class Output:
+    def __init__(
+        self, path: Path | None, lines: Lines, run: Mapping[str, str], total: int, resume: bool, stack: ExitStack
+    ) -> None:
+        """`run` has a fingerprint of each thing that must be the same to resume."""
+        self._path, self._lines, self._journal = path, lines, None
+        self.tally: Counter[str] = Counter()
+        self._file: IO[bytes] = sys.stdout.buffer
+        with _writing(path):
+            resuming = resume and path is not None and path.exists() and path.stat().st_size > 0
+            if path is not None:
+                self._file = stack.enter_context(path.open("r+b" if resuming else "wb", buffering=0))
+                if not is_stream(path):
+                    self._journal = stack.enter_context(journal_of(path).open("r+b" if resuming else "wb"))
+            if resuming:
+                self._recover(run)
+                return
+            self._note({"format_version": JOURNAL_FORMAT_VERSION, "texts": total, "run": dict(run)})
+            self._put(lines.header.encode())
+
+    def write(self, result: Result) -> None:
+        line, tally = self._lines.of(result).encode(), tally_of(result)
+        with _writing(self._path):
+            # The note goes first, so that every whole line has one.
+            self._note([len(line), zlib.crc32(line), tally])
+            self._put(line)
+        self.tally += tally
+
+    def _put(self, data: bytes) -> None:
+        while data:
+            data = data[self._file.write(data) :]
+        self._file.flush()
+
+    def _note(self, value: object) -> None:
+        if self._journal:
+            self._journal.write(json.dumps(value, separators=(",", ":")).encode() + b"\n")
+            self._journal.flush()
+
+    def _recover(self, run: Mapping[str, str]) -> None:
+        """Cuts both files back to the last result that is whole."""
+        assert self._journal and self._path
+        earlier = _header(self._journal, self._path)["run"]
+        if changed := [part for part, fingerprint in run.items() if earlier.get(part) != fingerprint]:
+            raise InputError(
+                f"{self._path}: cannot be resumed, since the run has changed in its {' and '.join(changed)}. "
+                "Resume with the first ones, or pass --overwrite."
+            )
+        header, noted = self._lines.header.encode(), self._journal.tell()
+        with self._path.open("rb") as written:
+            kept = len(header) if written.read(len(header)) == header else 0
+            for note in self._journal:
+                try:
+                    length, checksum, tally = json.loads(note)
+                except (ValueError, TypeError):
+                    break
+                line = written.readline()
+                if not note.endswith(b"\n") or (len(line), zlib.crc32(line)) != (length, checksum):
+                    break
+                kept, noted = kept + length, noted + len(note)
+                self.tally += tally
+            written.seek(kept)
+            if written.readline() and written.readline():
+                raise InputError(
+                    f"{self._path}: has been changed from result {self.tally['texts'] + 1:,} on. "
+                    "Delete the lines from there and resume, or pass --overwrite."
+                )
+        for file, end in (self._file, kept), (self._journal, noted):
+            file.seek(end)
+            file.truncate()
+        self._put(b"" if kept else header)
+
+
+def _header(journal: IO[bytes], path: Path) -> dict:
+    try:
+        header = json.loads(journal.readline())
+        if header["format_version"] == JOURNAL_FORMAT_VERSION:
+            return {"texts": int(header["texts"]), "run": dict(header["run"])}
+        advice = "is from a newer release. Upgrade graphllada"
+    except (ValueError, KeyError, TypeError):
+        advice = "is damaged. Restore it from a copy"
+    raise InputError(f"{journal_of(path)}: {advice}, or pass --overwrite.")
+
+
+@contextmanager
+def _writing(path: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(
+            f"{path or 'standard output'}: cannot be written: {error.strerror}. Check the folder and its free space. "
+            "--resume continues from what was written."
+        ) from error

@@ -1,0 +1,84 @@
+"""A dry run: the pieces that would be written, and about how long that would take."""
+
+import json
+import random
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy
+
+from graphllada.graphs.triples import Graph
+from graphllada.pipeline.pieces import Cutter
+from graphllada.pipeline.shipped import DEFAULT_MODEL
+from graphllada.settings import DecodingSettings, ModelSettings, override, parse
+
+if TYPE_CHECKING:
+    from graphllada.pipeline.verbalizer import Verbalizer
+
+_SAMPLE = 32
+# The default model's time for a fact, retries included, as the time of so many operations of a matrix product.
+_OPERATIONS_PER_FACT = 1.6e10
+
+
+@dataclass
+class Preview:
+    texts: int
+    pieces: int
+    facts: int
+    """That the model would word. A list is one."""
+    sample: list[Graph]
+
+
+def default_cutter(**decoding: Any) -> Cutter:
+    """Without loading the model, or torch."""
+    config, relations = (
+        json.loads((DEFAULT_MODEL / f"{name}.json").read_bytes()) for name in ("graphllada", "relations")
+    )
+    settings = override(parse(DecodingSettings, config["decoding"], "the default model"), **decoding)
+    return Cutter(parse(ModelSettings, config["model"], "the default model"), settings, set(relations))
+
+
+def preview(graphs: Iterable[Graph], cutter: Cutter, write: Callable[[str], object]) -> Preview:
+    found, rng, worded = Preview(0, 0, 0, []), random.Random(0), 0
+    for graph in graphs:
+        lines = [graph.id]
+        for number, job in enumerate(cutter(graph.triples), 1):
+            lines.append(f"  piece {number}{', quoted' * job.quoted}")
+            lines += [f"    {' | '.join(triple.names)}" for triple in job.triples]
+            found.pieces += 1
+            if not job.quoted:
+                found.facts, worded = found.facts + len(job.triples), worded + 1
+                # A reservoir, so that each piece is as likely as any other to be timed.
+                if (place := worded - 1 if worded <= _SAMPLE else rng.randrange(worded)) < _SAMPLE:
+                    found.sample[place : place + 1] = [Graph(graph.id, job.triples)]
+        found.texts += 1
+        write("\n".join(lines) + "\n")
+    return found
+
+
+def seconds_by_trial(found: Preview, verbalizer: "Verbalizer", **decoding: Any) -> float:
+    verbalizer.prepare(**decoding)
+    started = time.perf_counter()
+    verbalizer.verbalize(found.sample, **decoding)
+    return (time.perf_counter() - started) * found.facts / max(1, sum(len(graph.triples) for graph in found.sample))
+
+
+def seconds_by_arithmetic(found: Preview) -> float:
+    """For the default model on this CPU."""
+    rows, weights = numpy.ones((256, 768), numpy.float32), numpy.ones((768, 3072), numpy.float32)
+
+    def timed() -> float:
+        started = time.perf_counter()
+        rows @ weights
+        return time.perf_counter() - started
+
+    return found.facts * _OPERATIONS_PER_FACT * min(timed() for _ in range(5)) / (2 * len(rows) * weights.size)
+
+
+def in_words(seconds: float) -> str:
+    for unit, size in ("days", 86_400), ("hours", 3600), ("minutes", 60):
+        if seconds >= 2 * size:
+            return f"{seconds / size:.0f} {unit}"
+    return f"{max(2, seconds):.0f} seconds"

@@ -1,0 +1,97 @@
+import pytest
+from toy import random_model, toy_corpus, triples
+
+import graphllada
+from graphllada.graphs.triples import nodes_of
+from graphllada.mentions.finding import find_mentions
+from graphllada.pipeline.checks import Relations, find_problems
+from graphllada.pipeline.people import people_of
+from graphllada.pipeline.verbalizer import Verbalizer
+from graphllada.settings import DecodingSettings
+
+BORN = ("Ann", "birth place", "Oslo")
+
+
+@pytest.fixture
+def model(toy_model):
+    return graphllada.load(toy_model)
+
+
+@pytest.mark.parametrize(
+    ("text", "more", "problem"),
+    [
+        ("Ann was born in Oslo.", [], None),
+        ("Born in Oslo is Ann.", [], None),
+        ("Ann was born.", [], "does not mention Oslo"),
+        ("Ann was born in Oslo, Norway.", [], "has the name Norway"),
+        ("Ann was born in Oslo. Bob is a friend.", [], "has the name Bob"),
+        ("Ann was born in Oslo in 1990.", [], "has the number 1990"),
+        ("Ann and two friends were born in Oslo.", [], "has the number two"),
+        ("Ann is here. She was born in Oslo.", [], "says “She”"),
+        ("Ann is female. She was born in Oslo.", [("Ann", "gender", "female")], None),
+        ("Ann is female. He was born in Oslo.", [("Ann", "gender", "female")], "says “He”"),
+        ("Ann was not born in Oslo.", [], "denies"),
+        ("Ann was born in Oslo and is retired.", [("Ann", "retired", "no")], "denies"),
+        ("Ann was born in Oslo and is not retired.", [("Ann", "retired", "no")], None),
+        ("Ann, ISBN 7, was born in Oslo.", [("Ann", "ISBN", "7")], None),
+        ("Ann was born in Oslo. Ann was born in 30.", [("Ann", "age", "30")], "does not state the relation “age”"),
+        ("Ann was born in Oslo and is buried in Rome.", [("Ann", "place of burial", "Rome")], None),
+        ("Ann was born in Oslo and is an artist of Bob.", [("Ann", "artist", "Bob")], "wrong way round"),
+        ("Ann was born in Oslo, which is in Oslo.", [], "more often than it has facts"),
+    ],
+)
+def test_what_the_graph_does_not_support_is_found(text, more, problem):
+    facts = triples(BORN, *more)
+    mentions = find_mentions(nodes_of(facts), text)
+    found = [
+        *find_problems(text, mentions, facts, people_of(facts)),
+        *Relations(["place of birth", "gender"]).misworded(text, mentions, facts),
+    ]
+    assert [problem in each.message for each in found] == ([True] if problem else [])
+
+
+def test_only_the_fact_that_fails_gets_a_template(model):
+    (result,) = model.verbalize([[BORN, ("Ann", "shoe size", "Bob")]], literal=0.01)
+    assert result.text == "Ann was born in Oslo. The shoe size of Ann is Bob."
+    assert (result.checks, result.fallback, result.problems) == (("found", "template"), True, ())
+    assert [piece.method for piece in result.pieces] == ["model", "template"]
+    assert "does not state the relation “shoe size”" in result.pieces[1].rejected
+
+
+@pytest.mark.parametrize("output", ["nodes", "spelled"])
+def test_whatever_the_model_writes_every_node_is_named_after_a_bounded_effort(backbone, output, monkeypatch):
+    model = Verbalizer(random_model(backbone, output=output), DecodingSettings(retries=1, steps=1))
+    graphs, attempts = toy_corpus(4, seed=1), []
+    monkeypatch.setattr(model.model, "plan", lambda pieces: attempts.extend(pieces) or pieces)
+    for graph, result in zip(graphs, model.verbalize(graphs), strict=True):
+        assert {result.text[s.start : s.end] for s in result.spans} == {node.name for node in nodes_of(graph.triples)}
+        assert result.fallback and not result.problems
+    assert len(graphs) * 2 <= len(attempts) < 4 * sum(len(graph.triples) for graph in graphs)
+
+
+def test_many_values_become_one_list_with_a_span_each(model):
+    friends = [f"Friend {number}" for number in range(3000)]
+    (result,) = model.verbalize([[("Ann", "friend", friend) for friend in friends]])
+    assert f"{', '.join(friends[:-1])} and Friend 2999" in result.text and len(result.pieces) == 1
+    assert [result.text[span.start : span.end] for span in result.spans if span.term != "Ann"] == friends
+    assert len(result.checks) == len(result.pieces[0].triples) == 3000
+
+
+@pytest.mark.parametrize(
+    ("relation", "value", "sentence"),
+    [
+        ("description", "Ann (born 1990) is a pilot. She flies.", "{}"),
+        ("comment", "A pilot, not a poet", "Ann is described as “{}”."),
+        ("motto", "on and " * 20 + "on.", "The motto of Ann is “{}”"),
+    ],
+)
+def test_prose_passes_through_whole(model, relation, value, sentence):
+    (result,) = model.verbalize([[BORN, ("Ann", relation, value)]])
+    assert sorted(piece.text for piece in result.pieces) == sorted(["Ann was born in Oslo.", sentence.format(value)])
+    assert (result.checks, result.fallback) == (("found", "quotation"), False)
+
+
+def test_graphs_are_read_only_a_little_ahead_of_their_results(model):
+    taken = []
+    results = model.stream((taken.append(number) or [BORN] for number in range(10_000)), batch_size=4)
+    assert next(results).text == "Ann was born in Oslo." and len(taken) <= 5
