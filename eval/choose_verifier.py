@@ -9,9 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from graphllada.graphs.corpus import read_graphs
-from graphllada.graphs.triples import Kind
+from graphllada.graphs.triples import nodes_of
+from graphllada.mentions.finding import find_mentions
 from graphllada.models.entailment import Entailment
-from graphllada.pipeline.verifying import fact_scores
+from graphllada.pipeline.verifying import fact_scores, is_directed
 from graphllada.settings import DecodingSettings
 
 
@@ -28,16 +29,17 @@ def main() -> None:
     for graph in rng.sample(dev, arguments.graphs):
         fact = rng.choice(graph.triples)
         other = rng.choice([relation for relation in relations if all(relation != t.relation for t in graph.triples)])
-        cases.append((rng.choice(graph.texts), [fact, replace(fact, relation=other)]))
-    stated, unstated = zip(*fact_scores(Entailment(arguments.verifier), cases), strict=True)
-    reversible = (scores for scores, (_, (fact, _)) in zip(stated, cases, strict=True) if fact.object.kind is Kind.NAME)
-    kinds = [stated, [scores[::-1] for scores in reversible], unstated]
+        text = rng.choice(graph.texts)
+        mentions = find_mentions(nodes_of(graph.triples), text)
+        cases += [(text, mentions, fact), (text, mentions, replace(fact, relation=other))]
+    found = fact_scores(Entailment(arguments.verifier), cases)
+    stated, unstated = found[::2], found[1::2]
+    reversed_ = [scores[::-1] for scores, (_, _, fact) in zip(stated, cases[::2], strict=True) if is_directed(fact)]
 
-    print("| Threshold | Margin | Stated facts passed | Reversed | With another relation |\n|---|---|---|---|---|")
-    for threshold in (-2, 0, 2):
-        for margin in (0, 0.5, 1, 2):
-            passed = [sum(f > threshold and b < f + margin for f, b in scores) / len(scores) for scores in kinds]
-            print(f"| {threshold} | {margin} | {' | '.join(f'{share:.1%}' for share in passed)} |")
+    print("| Threshold | Stated facts passed | Reversed | With another relation |\n|---|---|---|---|")
+    for threshold in (0, 1, 2, 3, 4):
+        passed = [sum(f > max(threshold, b) for f, b in kind) / len(kind) for kind in (stated, reversed_, unstated)]
+        print(f"| {threshold} | {' | '.join(f'{share:.0%}' for share in passed)} |")
 
 
 if __name__ == "__main__":

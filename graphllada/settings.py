@@ -16,6 +16,7 @@ Count = Annotated[int, Field(ge=0)]
 Amount = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Words = Annotated[str, Field(pattern=r"\S")]
+Generation = Literal["ac", "car"]
 Order = Literal["confidence", "left-to-right", "random"]
 Precision = Literal["auto", "float32", "bfloat16", "4bit"]
 NoiseSchedule = Literal["linear", "cosine", "spans", "entities-first", "relations-first"]
@@ -57,6 +58,10 @@ class ReadingSettings:
 class DecodingSettings:
     """How a canvas of masks becomes text. A saved model carries its own defaults."""
 
+    generation: Generation = "ac"
+    """ "ac" fills positions in any order, each seeing all that is filled. "car" fills them from left to right."""
+    template: str | None = None
+    """Text to write around, with {} for each blank. A graph's own template comes first."""
     order: Order = "confidence"
     lambda_: Share = 1.0
     """Scales the confidence of full stops and end tokens, so that values below 1 commit them later."""
@@ -119,7 +124,31 @@ class LoraSettings:
 
 
 @dataclass(frozen=True, config=STRICT)
+class TracformerSettings:
+    objective: Literal["ac", "car", "both"] = "car"
+    width: Positive = 128
+    layers: Annotated[int, Field(gt=0, le=20)] = 5
+    """Of each encoder."""
+    heads: Positive = 4
+    keys: Annotated[int, Field(ge=2)] = 9
+    """The most that a query reads from one encoder layer."""
+    dropout: Share = 0.1
+    vocabulary: Annotated[int, Field(ge=258)] = 2048
+
+    def __post_init__(self) -> None:
+        if self.width % (2 * self.heads):
+            raise ValueError("width must be a multiple of twice the heads")
+
+    @property
+    def positions(self) -> int:
+        """The longest text in which each position can see every other."""
+        return self.keys << self.layers
+
+
+@dataclass(frozen=True, config=STRICT)
 class ModelSettings:
+    tracformer: TracformerSettings | None = None
+    """With this table the model is a Tracformer, trained from nothing. It has no backbone or LoRA."""
     backbone: str = "distilbert/distilroberta-base"
     revision: str | None = None
     precision: Precision = "auto"
@@ -145,6 +174,13 @@ class ModelSettings:
     def __post_init__(self) -> None:
         if not self.graph_encoder and (self.output == "nodes" or self.planner):
             raise ValueError('without a graph encoder, set output = "spelled" and planner = false')
+        if self.tracformer and self.graph_encoder and self.output != "nodes":
+            raise ValueError('a Tracformer reads a graph through node tokens, so set output = "nodes"')
+
+    @property
+    def reads_graphs(self) -> bool:
+        """False for a Tracformer of plain text."""
+        return self.graph_encoder or not self.tracformer
 
 
 @dataclass(frozen=True, config=STRICT)
@@ -185,7 +221,11 @@ class MaskingSettings:
     whole_canvas: Share = 0.05
     """Share of examples masked as one block, as all are under "full" attention."""
     blanks: Share = 0.0
-    """Share of examples with spans blanked out and padded with filler. Needs node tokens."""
+    """Share of examples with spans blanked out and padded with filler. Needs node tokens, or Tracformer."""
+    given: Share = 0.2
+    """Share of Tracformer's other CAR examples in which the schedule leaves some tokens given."""
+    ratio: Annotated[float, Field(gt=0, le=1)] | None = None
+    """For Tracformer, one share of tokens to mask, in place of the schedule's."""
     hide_prompt: Share = 0.03
     """Share of examples with the prompt masked, which guidance relies on."""
 
@@ -230,7 +270,8 @@ class Recipe:
 
     def needs_node_tokens(self) -> bool:
         data = self.data
-        return data.varies() or data.hide_names > 0 or data.pronouns == "remove" or self.masking.blanks > 0
+        blanks = self.masking.blanks > 0 and not self.model.tracformer
+        return data.varies() or data.hide_names > 0 or data.pronouns == "remove" or blanks
 
 
 def parse(kind: type[S], values: Mapping[str, Any], source: str) -> S:

@@ -2,14 +2,13 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from graphllada.analysis import drawing
 from graphllada.errors import InputError
-from graphllada.graphs.readers.files import open_bytes
 from graphllada.pipeline.results import Result
 from graphllada.pipeline.tally import describe, tally_of
 
@@ -44,13 +43,6 @@ class Review:
             path.write_text(page, encoding="utf-8", errors="replace")
         except OSError as error:
             raise InputError(f"{path}: cannot be written: {error.strerror}. Check the folder.") from error
-
-
-def read_results(path: Path) -> Iterator[Result]:
-    with open_bytes(path) as file:
-        for number, line in enumerate(file, 1):
-            if line.strip():
-                yield Result.from_json(line, f"{path}:{number}")
 
 
 def _key(term: str) -> int:

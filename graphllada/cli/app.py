@@ -9,6 +9,7 @@ import typer
 from graphllada.cli.console import StderrHandler
 from graphllada.cli.evaluate import evaluate
 from graphllada.cli.report import report
+from graphllada.cli.score import score
 from graphllada.cli.train import train
 from graphllada.cli.verbalize import verbalize
 from graphllada.errors import InputError
@@ -21,7 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (verbalize, report, train, evaluate):
+for command in (verbalize, report, score, train, evaluate):
     app.command()(command)
 
 

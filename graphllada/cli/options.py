@@ -9,12 +9,19 @@ from typer import Option
 
 from graphllada import settings
 from graphllada.graphs.readers import formats
+from graphllada.graphs.templates import parse_template
 
 Format = Annotated[formats.Format | None, Option(help="The input's format, if its suffix and content do not tell.")]
 Device = Annotated[str | None, Option(help="Such as cpu or cuda. By default, a GPU if there is one.")]
 Precision = Annotated[settings.Precision | None, Option(help="Of the backbone. By default, as trained or published.")]
 
 _DECODING = {
+    "template": Annotated[
+        str | None, Option(help="Text to write around: {} is a blank, {:5} has five tokens, and {{ is a brace.")
+    ],
+    "generation": Annotated[
+        settings.Generation | None, Option(help="ac fills positions in any order, and car from left to right.")
+    ],
     "guard": Annotated[
         bool | None, Option("--guard/--no-guard", help="Write a failing text again, and in the end by template.")
     ],
@@ -53,6 +60,7 @@ def with_options(own_options: Mapping[str, Any]) -> Callable[[Command], Command]
         @wraps(command)
         def checked(**arguments: Any) -> None:
             settings.override(settings.DecodingSettings(), **{name: arguments[name] for name in _DECODING})
+            parse_template(arguments["template"] or "")
             command(**arguments)
 
         *own, _ = inspect.signature(command).parameters.values()

@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from graphllada.cli.paths import refuse_clashes
-from graphllada.errors import InputError
 
 
 def report(
@@ -15,10 +14,11 @@ def report(
     limit: Annotated[int, Option(min=1, help="The most texts to show.")] = 500,
 ) -> None:
     """Write one offline page that shows each text beside its graph, flagged texts first."""
-    from graphllada.analysis.review import Review, read_results
+    from graphllada.analysis.review import Review
+    from graphllada.pipeline.earlier import read_results
 
     refuse_clashes([results], [output])
     review = Review(limit)
-    if not [review.add(result) for result in read_results(results)]:
-        raise InputError(f"{results}: the file is empty. Give a .jsonl file that `verbalize` wrote.")
+    for result, _ in read_results(results):
+        review.add(result)
     review.write(output, results.name)

@@ -10,6 +10,10 @@ from typer import Argument, Option
 from graphllada.cli import options
 from graphllada.cli.console import progress_bar
 from graphllada.errors import InputError
+from graphllada.graphs.corpus import read_graphs
+from graphllada.graphs.readers.formats import Format, suffix_of
+from graphllada.graphs.readers.plain_text import read_plain_text
+from graphllada.graphs.triples import Graph
 from graphllada.pipeline.sharing import is_main_process
 from graphllada.settings import Recipe, override, read_recipe
 
@@ -21,7 +25,7 @@ log = logging.getLogger(__name__)
 
 
 def train(
-    train: Annotated[list[Path], Option(help="Graphs with texts to learn from. Repeatable.")],
+    train: Annotated[list[Path], Option(help="Graphs with texts, or a .txt file of plain text. Repeatable.")],
     output: Annotated[Path, Option("--output", "-o", help="The folder for the model and its checkpoint.")],
     recipe: Annotated[Path | None, Argument(help="A TOML file of settings.")] = None,
     dev: Annotated[
@@ -51,10 +55,7 @@ def train(
         logging.getLogger("graphllada").setLevel(logging.ERROR)
     settings = read_recipe(recipe) if recipe else Recipe()
 
-    from graphllada.graphs.corpus import read_graphs
-
-    graphs = [graph for path in train for graph in read_graphs(path, format, split="train")]
-    dev_graphs = [graph for path in dev or [] for graph in read_graphs(path, format, split="dev")]
+    graphs, dev_graphs = _read(train, format, "train"), _read(dev or [], format, "dev")
 
     from graphllada.pipeline.loading import model_folder
     from graphllada.training import run
@@ -77,6 +78,7 @@ def train(
             bar.update(task, description=stage, completed=progress.step, total=schedule.steps)
             if progress.history and (entry := progress.history[-1])["step"] == progress.step:
                 scores = ", dev BLEU {bleu:.1f}, chrF++ {chrf:.1f}".format(**entry) if "bleu" in entry else ""
+                scores += f", dev perplexity {entry['perplexity']:.1f}" if "perplexity" in entry else ""
                 best = " (best so far)" if scores and progress.best_step == progress.step else ""
                 log.info("Step %d of %d: loss %.3f%s%s", progress.step, schedule.steps, entry["loss"], scores, best)
 
@@ -91,3 +93,11 @@ def train(
             observe=show,
         )
     log.info("The model is in %s.", output)
+
+
+def _read(paths: list[Path], format: Format | None, split: str) -> list[Graph]:
+    graphs = []
+    for path in paths:
+        is_plain = suffix_of(path) == ".txt" and format is None
+        graphs += read_plain_text(path) if is_plain else read_graphs(path, format, split)
+    return graphs

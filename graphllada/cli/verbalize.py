@@ -16,6 +16,7 @@ from graphllada.errors import InputError
 from graphllada.graphs.corpus import Corpus
 from graphllada.graphs.ledger import Ledger
 from graphllada.graphs.readers.reading import STANDARD_INPUT
+from graphllada.pipeline.earlier import EarlierRun, read_results
 from graphllada.pipeline.journal import check_output
 from graphllada.pipeline.outputs import OutputFormat, output_format
 from graphllada.pipeline.results import Result
@@ -37,6 +38,9 @@ def verbalize(
     output: Annotated[Path | None, Option("--output", "-o", help="A .txt, .jsonl, .csv, .nt or .ttl file.")] = None,
     to: Annotated[OutputFormat | None, Option(help="The output's format, if its suffix does not tell.")] = None,
     model: Annotated[str | None, Option(help="A trained model or a bare LLaDA or Dream: folder or Hub name.")] = None,
+    revise: Annotated[
+        Path | None, Option(help="An earlier .jsonl output. Its sentences are kept where their facts are unchanged.")
+    ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Show the named pieces, and estimate the time.")] = False,
     resume: Annotated[bool, Option("--resume", help="Continue the output of a run that was stopped.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the output of a run that was stopped.")] = False,
@@ -52,7 +56,7 @@ def verbalize(
     settings = reading.reading_settings(**{name: decoding.pop(name) for name in reading.OPTIONS})
     inputs, to = _inputs(inputs), output_format(output, to)
     bad = Path(f"{output or 'graphllada'}.bad.jsonl") if skip_bad else None
-    refuse_clashes([*inputs, *settings.labels], [output, skipped, report, bad])
+    refuse_clashes([*inputs, *settings.labels, *filter(None, [revise])], [output, skipped, report, bad])
     if report and resume and to != "jsonl":
         raise InputError("--report needs the earlier texts' records, so it can be resumed only with a .jsonl output.")
     if not is_main_process():  # One process speaks for all.
@@ -66,14 +70,15 @@ def verbalize(
 
     with ExitStack() as stack:
         ledger, side_files = _ledger(skipped, bad, stack)
+        earlier = EarlierRun(revise, stack) if revise else None
         corpus = stack.enter_context(Corpus(inputs, format, settings, ledger=ledger))
         for file in side_files:
             file.finish()
         if dry_run:
             timed = model or device or precision or decoding["verify"]
-            _dry_run(corpus, load() if timed else None, decoding)
+            _dry_run(corpus, earlier, load() if timed else None, decoding)
         else:
-            _run(corpus, load(), output, to, resume, report, team, decoding)
+            _run(corpus, earlier, load(), output, to, resume, report, team, decoding)
     if ledger.bad_records:
         log.warning("%s bad records are not in these counts, and are set aside in %s.", f"{ledger.bad_records:,}", bad)
 
@@ -98,11 +103,13 @@ def _ledger(skipped: Path | None, bad: Path | None, stack: ExitStack) -> tuple[L
     return ledger, files
 
 
-def _dry_run(corpus: Corpus, verbalizer: "Verbalizer | None", decoding: dict[str, Any]) -> None:
+def _dry_run(
+    corpus: Corpus, earlier: EarlierRun | None, verbalizer: "Verbalizer | None", decoding: dict[str, Any]
+) -> None:
     from graphllada.pipeline import preview
 
     cutter = verbalizer.cutter(**decoding) if verbalizer else preview.default_cutter(**decoding)
-    found = preview.preview(corpus, cutter, sys.stdout.write if is_main_process() else len)
+    found = preview.preview(corpus, cutter, sys.stdout.write if is_main_process() else len, earlier or (lambda _: None))
     sys.stdout.flush()
     if verbalizer:
         seconds, basis = preview.seconds_by_trial(found, verbalizer, **decoding), "timed on a sample"
@@ -114,6 +121,7 @@ def _dry_run(corpus: Corpus, verbalizer: "Verbalizer | None", decoding: dict[str
 
 def _run(
     corpus: Corpus,
+    earlier: EarlierRun | None,
     verbalizer: "Verbalizer",
     output: Path | None,
     to: OutputFormat,
@@ -122,7 +130,7 @@ def _run(
     team: Team,
     decoding: dict[str, Any],
 ) -> None:
-    from graphllada.analysis.review import Review, read_results
+    from graphllada.analysis.review import Review
     from graphllada.pipeline.bulk import run_bulk
 
     review = Review()
@@ -137,9 +145,11 @@ def _run(
             if report and not resume:
                 review.add(result)
 
-        tally = run_bulk(verbalizer, corpus, output, to, resume=resume, team=team, observe=observe, **decoding)
+        tally = run_bulk(
+            verbalizer, corpus, output, to, resume=resume, earlier=earlier, team=team, observe=observe, **decoding
+        )
     if report and is_main_process():
-        for result in read_results(output) if output and resume else []:
+        for result, _ in read_results(output) if output and resume else []:
             review.add(result)
         review.write(report, output.name if output else "a run", str(corpus.ledger))
     log.info("%s\n%s", corpus.ledger, describe(tally))

@@ -1,5 +1,6 @@
 """Tokens that a position may not take, given the rest of its canvas."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -45,3 +46,36 @@ class Coverage:
             if has_word:
                 missing -= pending
         return len(tokens)
+
+
+@dataclass(frozen=True)
+class BlankCoverage:
+    """In a template, the last open blank cannot close while a node is missing, nor the last positions go to words.
+
+    No blank is empty, and none names a node more often than it has facts.
+    """
+
+    prompts: Sequence[Prompt]
+    vocabulary: Vocabulary
+
+    def banned(self, canvas: Tensor, chosen: Tensor, width: int) -> Tensor:
+        banned = torch.zeros(int(chosen.sum()), width, dtype=torch.bool, device=canvas.device)
+        for number, (row, index) in enumerate(chosen.nonzero().tolist()):
+            tokens, prompt = canvas[row].tolist(), self.prompts[row]
+            facts = Counter(end for triple in prompt.triples for end in (triple.subject, triple.object))
+            spent = [
+                token
+                for token, node in zip(prompt.required, prompt.nodes, strict=True)
+                if tokens.count(token) >= facts[node]
+            ]
+            own = next((blank for blank in prompt.open_blanks if index in blank), range(0))
+            banned[number, spent] = True
+            banned[number, self.vocabulary.filler] = index in own[:1]
+            if missing := list(set(prompt.required) - set(tokens)):
+                masks = [place for place, token in enumerate(tokens) if token == self.vocabulary.mask]
+                if len(masks) <= len(missing):
+                    banned[number] = True
+                    banned[number, missing] = False
+                elif sum(place not in own for place in masks) < len(missing):
+                    banned[number, self.vocabulary.filler] = True
+        return banned

@@ -8,11 +8,15 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from graphllada.decoding.blanks import Blanks
 from graphllada.decoding.orders import Proposals, commit_order
 from graphllada.decoding.protocol import Constraint, Denoiser
-from graphllada.models.prompts import Prompt
-from graphllada.models.vocabulary import PADDING, Vocabulary
+from graphllada.models.prompts import Prompt, starting_canvas
+from graphllada.models.vocabulary import Vocabulary
 from graphllada.settings import DecodingSettings
+
+GIVEN = -1
+"""The step of a token that a template fixes."""
 
 
 @dataclass(frozen=True)
@@ -31,22 +35,25 @@ class Decoded:
 def decode(
     model: Denoiser[Any], prompts: Sequence[Prompt], settings: DecodingSettings, constraints: Sequence[Constraint] = ()
 ) -> list[Decoded]:
-    """Each row has its own canvas length, step count and random numbers, so its batch never changes it."""
+    """Each row has its own canvas length, step count and random numbers, so its batch never changes it.
+
+    Either every prompt has a template or none has. CAR is blocks of one position.
+    """
     vocabulary, order = model.vocabulary, commit_order(settings, model.vocabulary)
     lengths = torch.tensor([prompt.canvas for prompt in prompts], device=model.device)
     index = torch.arange(int(lengths.max()), device=model.device)
-    canvas = torch.where(index < lengths[:, None], vocabulary.mask, PADDING)
-    steps, confidences = torch.zeros_like(canvas), torch.zeros_like(canvas, dtype=torch.float32)
+    canvas, blanks = starting_canvas(prompts, vocabulary, model.device), Blanks(prompts, vocabulary, model.device)
+    steps, confidences = torch.full_like(canvas, GIVEN), torch.ones_like(canvas, dtype=torch.float32)
     clock = torch.zeros_like(lengths)
-    generators = [_generator(prompt, settings.seed) for prompt in prompts]
+    generators = [row_generator(prompt, settings.seed) for prompt in prompts]
     state = model.prepare(prompts)
     unguided = model.prepare(prompts, hidden=True) if settings.guidance else None
 
-    size = settings.block or len(index)
+    size = 1 if settings.generation == "car" else len(index) if prompts[0].given else settings.block or len(index)
     for start in range(0, len(index), size):
         block, in_block = slice(start, start + size), (start <= index) & (index < start + size)
         steps_left = settings.steps // -(-lengths // size) if settings.steps else torch.full_like(lengths, size)
-        while (chosen := _unfinished(canvas, vocabulary) & in_block).any():
+        while (chosen := blanks.ready(_unfinished(canvas, vocabulary)) & in_block).any():
             logits = model.logits(state, canvas, chosen, block)
             if unguided is not None:
                 unconditional = model.logits(unguided, canvas, chosen, block)
@@ -57,7 +64,9 @@ def decode(
                 logits.device
             )
             banned = [constraint.banned(canvas, chosen, logits.size(1)) for constraint in constraints]
-            tokens, confidence, overruled = _propose(logits, banned, vocabulary, settings.temperature, noise[:, 0])
+            tokens, confidence, overruled = _propose(
+                logits, blanks.possible(logits, chosen), banned, settings.temperature, noise[:, 0]
+            )
             positions = index.expand_as(canvas)[chosen]
             priority = order(Proposals(tokens, confidence, positions, noise[:, 1]))
             # Rounding up gives the remainder to the first steps, as LLaDA's sampler does.
@@ -66,7 +75,9 @@ def decode(
 
             taken = commit[chosen]
             canvas[commit], confidences[commit] = tokens[taken], confidence[taken].float()
-            steps[commit] = clock[:, None].expand_as(canvas)[commit]
+            closed = blanks.closed(canvas)
+            canvas[closed] = vocabulary.filler
+            steps[commit | closed] = clock[:, None].expand_as(canvas)[commit | closed]
             clock += masks > 0
             steps_left = steps_left - 1
 
@@ -82,11 +93,9 @@ def _unfinished(canvas: Tensor, vocabulary: Vocabulary) -> Tensor:
 
 
 def _propose(
-    logits: Tensor, banned: Sequence[Tensor], vocabulary: Vocabulary, temperature: float, noise: Tensor
+    logits: Tensor, allowed: Tensor, banned: Sequence[Tensor], temperature: float, noise: Tensor
 ) -> tuple[Tensor, Tensor, Tensor]:
     """The token for each position, its probability, and whether a constraint overruled the model's favourite."""
-    allowed = logits.float().clone()
-    allowed[:, [vocabulary.mask, *vocabulary.reserved]] = -torch.inf
     tokens = allowed.argmax(1, keepdim=True)
     overruled = torch.zeros_like(tokens, dtype=torch.bool)
     for ban in banned:
@@ -113,7 +122,7 @@ def _first(priority: Tensor, overruled: Tensor, chosen: Tensor, quota: Tensor) -
     return chosen & ((rank == 0) | ((rank < quota[:, None]) & (ranked >= 0)))
 
 
-def _generator(prompt: Prompt, seed: int) -> torch.Generator:
+def row_generator(prompt: Prompt, seed: int) -> torch.Generator:
     digest = hashlib.sha256(repr((seed, prompt.tokens)).encode()).digest()
     return torch.Generator().manual_seed(int.from_bytes(digest[:7]))
 

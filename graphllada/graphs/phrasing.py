@@ -10,9 +10,9 @@ _AUXILIARY = re.compile(r"(is|was|are|were|has|had|have|can|does|did|may|must)\b
 # A plural noun ends in "s" too, so only verbs that relations are commonly named with count.
 _VERBS = frozenset(
     """affects belongs borders causes cites consists contains creates depends depicts describes directs employs extends
-    flows follows imports includes influences inhibits interacts knows leads likes lives loves makes manages mentions offers
-    operates owns participates plays precedes produces provides regulates reifies replaces represents requires sells
-    serves shares speaks supports teaches treats uses works wrote writes won""".split()  # noqa: SIM905
+    flows follows imports includes influences inhibits interacts knows leads likes lives loves makes manages mentions
+    offers operates owns participates plays precedes produces provides regulates reifies replaces represents requires
+    sells serves shares speaks supports teaches treats uses works wrote writes won""".split()  # noqa: SIM905
 )
 _PARTICIPLE = re.compile(r"[a-z]*[a-df-z]ed|born|built|made|known|written|given|held|found|sold|spoken|taken|shown")
 _ADJECTIVE = re.compile(r"[a-z]+(ed|ble|ly|ive|ic|al|ous|ary|ant|ent|free)|same|open|free|disjoint|similar|close|near")

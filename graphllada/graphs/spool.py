@@ -18,7 +18,7 @@ class Spool:
 
     def add(self, graph: Graph) -> None:
         facts = [(*_fields(t.subject), t.relation, t.predicate, *_fields(t.object)) for t in graph.triples]
-        content = json.dumps([graph.id, facts, graph.texts, graph.category]).encode()
+        content = json.dumps([graph.id, facts, graph.texts, graph.category, graph.template]).encode()
         origin = json.dumps([graph.source, [triple.rows for triple in graph.triples]]).encode()
         self._digest.update(content)
         self._file.write(b"[%b,%b]\n" % (content, origin))
@@ -38,8 +38,8 @@ class Spool:
             self._file.seek(position)  # Another iteration may have moved it.
             line = self._file.readline()
             position += len(line)
-            (id_, facts, texts, category), (source, rows) = json.loads(line)
-            yield Graph(id_, tuple(map(_triple, facts, rows)), tuple(texts), category, source)
+            (id_, facts, texts, category, template), (source, rows) = json.loads(line)
+            yield Graph(id_, tuple(map(_triple, facts, rows)), tuple(texts), category, source, template)
 
     def close(self) -> None:
         self._file.close()

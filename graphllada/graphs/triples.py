@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 from graphllada.errors import InputError
+from graphllada.graphs.templates import parse_template
 
 
 class Kind(IntEnum):
@@ -64,6 +65,8 @@ class Graph:
     category: str = ""
     source: str = field(default="", compare=False)
     """Where it was read, for messages."""
+    template: str | None = None
+    """Text to write around, with {} for each blank."""
 
 
 def nodes_of(triples: Iterable[Triple]) -> tuple[Node, ...]:
@@ -94,7 +97,13 @@ def check_graph(graph: Graph) -> Graph:
     where = graph.source or f"graph {graph.id}"
     if not graph.triples:
         raise InputError(f"{where}: has no triples. Give it at least one.")
-    texts = [graph.id, *graph.texts, *(text for triple in graph.triples for text in triple.names + triple.terms)]
+    parse_template(graph.template or "", where)
+    texts = [
+        graph.id,
+        graph.template or "",
+        *graph.texts,
+        *(text for triple in graph.triples for text in triple.names + triple.terms),
+    ]
     check_characters("".join(texts), where)
     return graph
 

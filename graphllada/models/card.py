@@ -25,20 +25,22 @@ def model_card(settings: ModelSettings, training: str = "") -> bytes:
     """`training` is Markdown. Neither it nor the rest may quote the user's data or paths, since cards get published."""
     is_local = Path(settings.backbone).is_absolute()
     metadata = ModelCardData(
-        base_model=None if is_local else settings.backbone,
+        base_model=None if is_local or settings.tracformer else settings.backbone,
         library_name="graphllada",
         license=settings.licence,
-        tags=["graph-to-text", "masked-diffusion", "lora"],
+        tags=["graph-to-text", *(["tracformer"] if settings.tracformer else ["masked-diffusion", "lora"])],
     )
     backbone = (
         "a backbone in a local folder, which `graphllada.json` names and which must exist wherever it is loaded"
         if is_local
         else f"`{settings.backbone}` at revision `{settings.revision}`, which is downloaded when it is loaded"
     )
+    adapts = f"It adapts {backbone}. `adapter/` is a standard peft adapter."
+    job = "writes text for knowledge graphs" if settings.reads_graphs else "fills blanks in plain text"
     sections = [
         f"---\n{metadata.to_yaml()}\n---",
         "# A graphllada model",
-        f"It writes text for knowledge graphs. It adapts {backbone}. `adapter/` is a standard peft adapter.",
+        f"It {job}. {'It is a Tracformer, trained from nothing.' if settings.tracformer else adapts}",
         "```sh\ngraphllada verbalize graphs.ttl --model FOLDER-OR-HUB-NAME\n```",
         "A relation can be misworded or given the wrong subject. Read its texts before you publish them.",
         f"## Licence\n\n{licence_notice(settings)}",

@@ -20,6 +20,8 @@ class State:
     capacity: int
     cached: Tensor
     """`[batch]`, how much of each row's finished text is in the cache."""
+    templated: bool
+    """A template is one block, whatever the order that its blanks are filled in."""
     layers: dict[nn.Module, Tensor] = field(default_factory=dict)
 
 
@@ -35,7 +37,8 @@ class GraphDenoiser:
         layout = Layout.stack([prompt.cells() for prompt in prompts], self.device)
         capacity = layout.tokens.size(1) + max(prompt.canvas for prompt in prompts)
         rows = torch.arange(len(prompts), device=self.device)
-        state = State(layout, self.model.encode(prompts, self.literal, self.familiar), capacity, torch.zeros_like(rows))
+        graphs = self.model.encode(prompts, self.literal, self.familiar)
+        state = State(layout, graphs, capacity, torch.zeros_like(rows), any(prompt.given for prompt in prompts))
         if not self.full:
             nothing = torch.zeros_like(layout.tokens, dtype=torch.bool)
             _, state.graphs = self.model(layout, nothing, state.graphs, CacheView(state.layers, rows, 0, capacity))
@@ -43,6 +46,7 @@ class GraphDenoiser:
 
     def logits(self, state: State, canvas: Tensor, chosen: Tensor, block: slice) -> Tensor:
         rows = chosen.any(1).nonzero()[:, 0]
+        block = slice(0, canvas.size(1)) if state.templated else block
         end = canvas.size(1) if self.full else block.stop
         canvas, chosen = canvas[rows, :end], chosen[rows, :end]
         index = torch.arange(canvas.size(1), device=self.device).expand_as(canvas)

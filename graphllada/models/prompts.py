@@ -5,10 +5,15 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
 from graphllada.graphs.triples import Node, Triple, nodes_of
 from graphllada.mentions.wording import Wording, joined
-from graphllada.models.backbones.protocol import Backbone
+from graphllada.models.backbones.protocol import Tokens
 from graphllada.models.layout import PROMPT
+from graphllada.models.vocabulary import PADDING, Vocabulary
 from graphllada.settings import ModelSettings
 
 NO_FACT = -1
@@ -26,6 +31,10 @@ class Prompt:
     """The canvas length that this graph starts with."""
     required: tuple[int, ...] = ()
     """The node tokens that the text must hold."""
+    given: tuple[int, ...] = ()
+    """With a template, the whole canvas: its fixed tokens, masks for its blanks, and an end token."""
+    open_blanks: tuple[range, ...] = ()
+    """The blanks whose length the model chooses."""
 
     @property
     def nodes(self) -> tuple[Node, ...]:
@@ -35,10 +44,15 @@ class Prompt:
         return [(token, index, PROMPT) for index, token in enumerate(self.tokens)]
 
 
+def starting_canvas(prompts: Sequence[Prompt], vocabulary: Vocabulary, device: torch.device) -> Tensor:
+    rows = [torch.tensor(prompt.given or [vocabulary.mask] * prompt.canvas) for prompt in prompts]
+    return pad_sequence(rows, batch_first=True, padding_value=PADDING).to(device)
+
+
 class Prompter:
     """Translates between graphs and wordings on one side and tokens on the other."""
 
-    def __init__(self, backbone: Backbone, settings: ModelSettings) -> None:
+    def __init__(self, backbone: Tokens, settings: ModelSettings) -> None:
         self.backbone, self.settings, self.vocabulary = backbone, settings, backbone.vocabulary
         self.encode = lru_cache(maxsize=1 << 16)(backbone.encode)
 

@@ -5,6 +5,8 @@ graph.safetensors    encoder, projector, planner and pointer (absent without a g
 relations.json       the relations that it was trained on
 adapter/             the LoRA weights, as peft stores them
 README.md            the model card
+
+A Tracformer has tracformer.safetensors and tokenizer.json in place of graph.safetensors and adapter/.
 """
 
 import json
@@ -16,6 +18,7 @@ import torch
 from peft import get_peft_model_state_dict, set_peft_model_state_dict
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
+from tokenizers import Tokenizer
 from torch import Tensor
 
 from graphllada.errors import InputError, first_line
@@ -24,12 +27,16 @@ from graphllada.models.atomic import write_atomically
 from graphllada.models.backbones.loading import load_backbone
 from graphllada.models.card import CARD, model_card
 from graphllada.models.graph_llada import GraphLLaDA
+from graphllada.models.graph_model import GraphModel
 from graphllada.models.hub import locate
+from graphllada.models.tracformer.model import GraphTracformer
 from graphllada.settings import DecodingSettings, ModelSettings, Precision, parse
 
 FORMAT_VERSION = 1
 CONFIG = "graphllada.json"
 GRAPH_WEIGHTS = "graph.safetensors"
+TRACFORMER_WEIGHTS = "tracformer.safetensors"
+TOKENIZER = "tokenizer.json"
 RELATIONS = "relations.json"
 ADAPTER_WEIGHTS = "adapter/adapter_model.safetensors"
 ADAPTER_CONFIG = "adapter/adapter_config.json"
@@ -42,11 +49,11 @@ def refuse_to_overwrite(folder: Path, advice: str, also: tuple[str, ...] = ()) -
             raise InputError(f"{folder}: already holds {held}. Choose another folder, {advice}.")
 
 
-def save_model(model: GraphLLaDA, decoding: DecodingSettings, folder: Path) -> None:
+def save_model(model: GraphModel, decoding: DecodingSettings, folder: Path) -> None:
     write_atomically(folder, model_files(model, decoding) | {CARD: model_card(model.settings)})
 
 
-def model_files(model: GraphLLaDA, decoding: DecodingSettings, dtype: torch.dtype = torch.float32) -> dict[str, bytes]:
+def model_files(model: GraphModel, decoding: DecodingSettings, dtype: torch.dtype = torch.float32) -> dict[str, bytes]:
     """All but the card. The settings come last, since they are what makes a folder a model."""
 
     def weights_file(weights: Mapping[str, Tensor]) -> bytes:
@@ -54,12 +61,19 @@ def model_files(model: GraphLLaDA, decoding: DecodingSettings, dtype: torch.dtyp
         return save(stored, metadata={"format": "pt"})
 
     settings = model.settings
-    files = {} if model.graph is None else {GRAPH_WEIGHTS: weights_file(model.graph.state_dict())}
-    origin = {"base_model_name_or_path": settings.backbone, "revision": settings.revision, "inference_mode": True}
+    if isinstance(model, GraphTracformer):
+        files = {
+            TRACFORMER_WEIGHTS: weights_file(model.state_dict()),
+            TOKENIZER: model.words.tokenizer.to_str().encode(),
+        }
+    else:
+        assert isinstance(model, GraphLLaDA)
+        origin = {"base_model_name_or_path": settings.backbone, "revision": settings.revision, "inference_mode": True}
+        files = {} if model.graph is None else {GRAPH_WEIGHTS: weights_file(model.graph.state_dict())}
+        files[ADAPTER_WEIGHTS] = weights_file(_adapter_weights(model))
+        files[ADAPTER_CONFIG] = json_file(model.adapted.peft_config["default"].to_dict() | origin)
     versions = {"format_version": FORMAT_VERSION, "naming_version": NAMING_VERSION}
     return files | {
-        ADAPTER_WEIGHTS: weights_file(_adapter_weights(model)),
-        ADAPTER_CONFIG: json_file(model.adapted.peft_config["default"].to_dict() | origin),
         RELATIONS: json_file(model.relations),
         CONFIG: json_file(versions | {"model": asdict(settings), "decoding": asdict(decoding)}),
     }
@@ -87,25 +101,39 @@ def read_settings(folder: Path) -> tuple[ModelSettings, DecodingSettings]:
 
 def load_model(
     folder: Path, precision: Precision = "auto", device: torch.device | str = "cpu"
-) -> tuple[GraphLLaDA, DecodingSettings]:
+) -> tuple[GraphModel, DecodingSettings]:
     """With precision "auto" the backbone is loaded as it was in training."""
     settings, decoding = read_settings(folder)
     if precision != "auto":
         settings = replace(settings, precision=precision)
-    backbone = load_backbone(locate(settings.backbone, settings.revision), settings.precision, device)
-    with torch.random.fork_rng(devices=[]):  # Loading must not disturb the caller's random numbers.
-        model = GraphLLaDA(backbone, settings)
     try:
-        adapter = load_file(folder / ADAPTER_WEIGHTS)
-        if adapter.keys() != _adapter_weights(model).keys():
-            raise RuntimeError("the adapter's layers are not those of the backbone")
-        set_peft_model_state_dict(model.adapted, adapter)
-        if model.graph is not None:
-            model.graph.load_state_dict(load_file(folder / GRAPH_WEIGHTS))
+        with torch.random.fork_rng(devices=[]):  # Loading must not disturb the caller's random numbers.
+            model = (_load_tracformer if settings.tracformer else _load_graph_llada)(folder, settings, device)
         model.relations = set(json.loads((folder / RELATIONS).read_bytes()))
+    except InputError:
+        raise
     except (OSError, SafetensorError, RuntimeError, ValueError, TypeError) as error:
         raise InputError(f"{folder}: its weights cannot be loaded: {first_line(error)}. Copy it again.") from error
     return model, decoding
+
+
+def _load_graph_llada(folder: Path, settings: ModelSettings, device: torch.device | str) -> GraphModel:
+    model = GraphLLaDA(
+        load_backbone(locate(settings.backbone, settings.revision), settings.precision, device), settings
+    )
+    adapter = load_file(folder / ADAPTER_WEIGHTS)
+    if adapter.keys() != _adapter_weights(model).keys():
+        raise RuntimeError("the adapter's layers are not those of the backbone")
+    set_peft_model_state_dict(model.adapted, adapter)
+    if model.graph is not None:
+        model.graph.load_state_dict(load_file(folder / GRAPH_WEIGHTS))
+    return model
+
+
+def _load_tracformer(folder: Path, settings: ModelSettings, device: torch.device | str) -> GraphModel:
+    model = GraphTracformer(Tokenizer.from_buffer((folder / TOKENIZER).read_bytes()), settings)
+    model.load_state_dict(load_file(folder / TRACFORMER_WEIGHTS))
+    return model.to(device)
 
 
 def _adapter_weights(model: GraphLLaDA) -> dict[str, Tensor]:

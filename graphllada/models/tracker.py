@@ -39,11 +39,14 @@ def locate(queries: Layout, keys: Layout, attends: Tensor, is_node: Tensor, grap
     mentions = (is_node & (keys.part != PROMPT)[:, :, None]).float()
     horizon = queries.index + (queries.part == FINISHED)
     named = (attends & (keys.index[:, None, :] < horizon[:, :, None])).float() @ mentions > 0
+    return place_of(named, attends.float() @ mentions > 0, graphs)
+
+
+def place_of(named: Tensor, mentioned: Tensor, graphs: EncodedGraphs) -> Place:
     ends_named = named.gather(2, graphs.ends.flatten(1)[:, None, :].expand(-1, named.size(1), -1))
     stated = ends_named.unflatten(2, (-1, 2)).all(-1)
     current = torch.minimum(stated.long().cumprod(-1).sum(-1), graphs.fact_counts[:, None])
-    ends = _ends_of(current, graphs)
-    return Place(current, ends, named, attends.float() @ mentions > 0)
+    return Place(current, _ends_of(current, graphs), named, mentioned)
 
 
 def last_tracked(triples: Sequence[Triple]) -> list[int]:
@@ -88,11 +91,11 @@ class Tracker(nn.Module):
         cues = torch.cat([is_named, links, is_last[..., None]], dim=-1).to(self.tags.dtype)
         relations = [_of_fact(graphs.relations, place.current - back, graphs) for back in (0, 1)]
         tag = torch.where(place.current < graphs.fact_counts[:, None], place.current, NO_FACT)
-        canvas = self._tag(tag) + 0.5 * self.relations(torch.cat(relations, dim=-1)) + self.cues(cues)
+        canvas = self.tag(tag) + 0.5 * self.relations(torch.cat(relations, dim=-1)) + self.cues(cues)
         ends = torch.einsum("blne,bnd->bled", now.to(graphs.states.dtype), graphs.states).flatten(2)
         offset = torch.where(queries.part >= 0, (queries.index - queries.part + 1).clamp(max=_OFFSETS), 0)
         canvas = canvas + 0.25 * self.ends(ends) + 4 * nn.functional.embedding(offset, self.offsets)
-        return torch.where((queries.part == PROMPT)[..., None], self._tag(_own_facts(queries, graphs)), canvas)
+        return torch.where((queries.part == PROMPT)[..., None], self.tag(_own_facts(queries, graphs)), canvas)
 
     def focus(self, queries: Layout, keys: Layout, place: Place, graphs: EncodedGraphs, heads: int) -> Tensor:
         """`[batch, heads, queries, keys]`: of the prompt's facts, a third of the canvas's heads see only the current
@@ -114,7 +117,7 @@ class Tracker(nn.Module):
         raised = (self.copy(predicting) + literal)[:, :, None] * (own >= 0)
         return words.scatter_add(1, own.clamp(min=0).flatten(1), raised.flatten(1).to(words.dtype))
 
-    def _tag(self, facts: Tensor) -> Tensor:
+    def tag(self, facts: Tensor) -> Tensor:
         return nn.functional.embedding(facts - NO_FACT, self.tags)
 
 

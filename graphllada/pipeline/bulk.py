@@ -13,6 +13,7 @@ from typing import Any
 
 from graphllada.errors import InputError
 from graphllada.graphs.corpus import Corpus
+from graphllada.pipeline.earlier import EarlierRun
 from graphllada.pipeline.journal import Output
 from graphllada.pipeline.outputs import FORMATS, OutputFormat
 from graphllada.pipeline.results import Result
@@ -30,6 +31,7 @@ def run_bulk(
     format: OutputFormat,
     *,
     resume: bool = False,
+    earlier: EarlierRun | None = None,
     team: Team | None = None,
     observe: Callable[[int, Result], object] = lambda done, result: None,
     **decoding: Any,
@@ -37,7 +39,7 @@ def run_bulk(
     """Gives the tally of the whole output. Only the main process writes, observes and has a tally."""
     team, settings = team or Team(), override(verbalizer.decoding, **decoding)
     run = {
-        "input": corpus.fingerprint,
+        "input": corpus.fingerprint + (earlier.fingerprint if earlier else ""),
         "model": _fingerprint(verbalizer),
         "settings": json.dumps(asdict(replace(settings, batch_size=1))),
         "output format": format,
@@ -45,6 +47,7 @@ def run_bulk(
     if any(other != run for other in team.gather(run)):
         raise InputError("the processes differ in their input, model or settings. Give every machine the same files.")
     verbalizer.prepare(**decoding)
+    verbalizer.cutter(**decoding)
     with ExitStack() as stack:
         outputs: list[Output] = []
 
@@ -54,7 +57,10 @@ def run_bulk(
 
         if done := team.lead(start):
             log.info("Resuming after %s of %s texts.", f"{done:,}", f"{len(corpus):,}")
-        for result in team.map(lambda graphs: verbalizer.stream(graphs, **decoding), islice(corpus, done, None)):
+        for result in team.map(
+            lambda graphs: verbalizer.stream(graphs, earlier=earlier or (lambda _: None), **decoding),
+            islice(corpus, done, None),
+        ):
             for output in outputs:
                 output.write(result)
                 observe(output.tally["texts"], result)
@@ -65,6 +71,6 @@ def _fingerprint(verbalizer: Verbalizer) -> str:
     model = verbalizer.model
     digest = hashlib.sha256(json.dumps([asdict(model.settings), sorted(model.relations)]).encode())
     # The embeddings tell apart two backbones that lay in one folder.
-    for weight in [*model.learned().values(), model.backbone.embeddings.weight[:64]]:
+    for weight in [*model.learned().values(), model.embeddings.weight[:64]]:
         digest.update(weight.detach().float().cpu().numpy().tobytes())
     return digest.hexdigest()

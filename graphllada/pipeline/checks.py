@@ -26,9 +26,16 @@ class Problem:
 
 
 def find_problems(
-    text: str, mentions: Sequence[Mention], triples: Sequence[Triple], people: Mapping[str, str]
+    text: str,
+    mentions: Sequence[Mention],
+    triples: Sequence[Triple],
+    people: Mapping[str, str],
+    fixed: Sequence[tuple[int, int]] = (),
 ) -> Iterator[Problem]:
-    """Nodes that are missing, and names, numbers, genders and denials that the triples do not support."""
+    """Nodes that are missing, and names, numbers, genders and denials that the triples do not support.
+
+    What is said in the `fixed` stretches is the user's own.
+    """
     mentioned = {mention.node for mention in mentions}
     for triple in triples:
         for node in (triple.subject, *(triple.object.members or [triple.object])):
@@ -41,7 +48,7 @@ def find_problems(
     supported = set(re.findall(r"\w+", given))
     for word in re.finditer(r"\w+", own):
         lower = word[0].lower()
-        if lower in supported or lower.removesuffix("s") in supported:
+        if {lower, lower.removesuffix("s")} & supported or any(start <= word.start() < end for start, end in fixed):
             continue
         if re.search(r"\d", lower) or _NUMBER_WORD.fullmatch(lower):
             yield Problem(f"has the number {word[0]}, which the graph lacks")
@@ -53,7 +60,8 @@ def find_problems(
 
     denials = sum(triple.object.implied and triple.object.name == "no" for triple in triples)
     in_relations = sum(len(_NEGATION.findall(triple.relation)) for triple in triples)
-    if not denials <= len(_NEGATION.findall(own)) <= denials + in_relations:
+    in_fixed = sum(len(_NEGATION.findall(own[start:end])) for start, end in fixed)
+    if not denials <= len(_NEGATION.findall(own)) <= denials + in_relations + in_fixed:
         yield Problem("denies what the graph affirms, or affirms what it denies")
 
 

@@ -1,15 +1,14 @@
 """Checking each text, and writing it again until it passes: another way, in smaller pieces, and last by template."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from graphllada.graphs.cutting import Facts, cut, halves
 from graphllada.graphs.phrasing import plain, quoted
-from graphllada.mentions.finding import Mention
 from graphllada.models.entailment import Entailment
-from graphllada.models.graph_llada import GraphLLaDA
+from graphllada.models.graph_model import GraphModel
 from graphllada.pipeline.checks import Problem, Relations, find_problems
-from graphllada.pipeline.pieces import Job
+from graphllada.pipeline.passages import Job, Passage
 from graphllada.pipeline.rendering import assemble
 from graphllada.pipeline.results import Method
 from graphllada.pipeline.verifying import verify
@@ -20,24 +19,8 @@ from graphllada.settings import DecodingSettings
 _PULL_AMONG_FACTS, _PULL_ALONE = 2.0, 4.0
 
 
-@dataclass(frozen=True)
-class Passage:
-    """The text of one piece."""
-
-    triples: Facts
-    text: str
-    mentions: list[Mention]
-    method: Method
-    draft: Draft | None = None
-    problems: tuple[Problem, ...] = ()
-    verified: bool = False
-    """Whether the entailment model has read it. Facts that it doubted are among the problems."""
-    rejected: tuple[str, ...] = ()
-    """What was wrong with the texts that this one replaces."""
-
-
 class Guard:
-    def __init__(self, model: GraphLLaDA, settings: DecodingSettings, judge: Entailment | None) -> None:
+    def __init__(self, model: GraphModel, settings: DecodingSettings, judge: Entailment | None) -> None:
         self.settings, self.judge, self.relations = settings, judge, Relations(model.relations)
         self.writer = Writer(model, settings, self.relations)
         self._among, self._alone = (
@@ -48,6 +31,9 @@ class Guard:
     def write(self, jobs: Sequence[Job]) -> list[list[Passage]]:
         """One passage for each job, or several where it had to be split. n facts take fewer than 4n attempts."""
         written = {n: [_by_rule(job.triples, "quotation")] for n, job in enumerate(jobs) if job.quoted}
+        written |= {n: [job.kept] for n, job in enumerate(jobs) if job.kept}
+        templated = {n: job for n, job in enumerate(jobs) if job.template}
+        written |= {n: [passage] for n, passage in zip(templated, self._fill(list(templated.values())), strict=True)}
         written |= {n: [] for n, job in enumerate(jobs) if n not in written and not self.writer.fits(job.triples)}
         failed = [number for number, passages in written.items() if not passages]
         rejected = {number: ["is too long for the model"] for number in failed}
@@ -76,16 +62,35 @@ class Guard:
             written[number] = [replace(first, rejected=(*rejected[number], *first.rejected)), *rest]
         return [written[number] for number in range(len(jobs))]
 
-    def _attempt(self, writer: Writer, jobs: Sequence[Job]) -> list[Passage]:
-        passages = [self._checked(draft, job) for draft, job in zip(writer.write(jobs), jobs, strict=True)]
+    def _fill(self, jobs: Sequence[Job]) -> list[Passage]:
+        """Nothing may take a template's place, so the better of two attempts is kept, with its problems."""
+        passages = self._attempt(self.writer, jobs)
+        if self.settings.guard and self.settings.retries:
+            failed = [number for number, passage in enumerate(passages) if passage.problems]
+            for number, other in zip(failed, self._attempt(self._among, [jobs[n] for n in failed], 2), strict=True):
+                if len(other.problems) < len(problems := passages[number].problems):
+                    passages[number] = replace(other, rejected=tuple(problem.message for problem in problems))
+        for number, job in enumerate(jobs):
+            message, passage = f"has no room in its template for {len(job.left_over):,} more facts", passages[number]
+            problems = (*passage.problems, *(Problem(message, triple) for triple in job.left_over))
+            passages[number] = replace(passage, triples=passage.triples + job.left_over, problems=problems)
+        return passages
+
+    def _attempt(self, writer: Writer, jobs: Sequence[Job], stretch: int = 1) -> list[Passage]:
+        passages = [self._checked(draft, job) for draft, job in zip(writer.write(jobs, stretch), jobs, strict=True)]
         if self.judge is None:
             return passages
         # A text that will be replaced anyway is not worth the entailment model's time.
-        read = [n for n, passage in enumerate(passages) if not (passage.problems and self.settings.guard)]
-        verdicts = verify(self.judge, [(passages[n].text, passages[n].triples) for n in read])
-        for number, entailed in zip(read, verdicts, strict=True):
+        read = [
+            n
+            for n, passage in enumerate(passages)
+            if jobs[n].template or not (passage.problems and self.settings.guard)
+        ]
+        cases = [(passages[n].text, passages[n].mentions, triple) for n in read for triple in passages[n].triples]
+        verdicts = iter(verify(self.judge, cases))
+        for number in read:
             passage = passages[number]
-            doubted = [triple for triple, holds in zip(passage.triples, entailed, strict=True) if not holds]
+            doubted = [triple for triple in passage.triples if not next(verdicts)]
             doubts = (Problem(f"is not found to state “{' | '.join(t.names):.200}”", t) for t in doubted)
             passages[number] = replace(passage, problems=(*passage.problems, *doubts), verified=True)
         return passages
@@ -94,13 +99,14 @@ class Guard:
         triples = draft.prompt.triples
         problems = [Problem("does not end")] * (not draft.decoded.ended)
         problems += [Problem("has a name with no words to state its fact")] * draft.bare_names
-        problems += find_problems(draft.text, draft.mentions, triples, job.people)
-        if self.writer.pointing and self.settings.literal:
+        problems += find_problems(draft.text, draft.mentions, triples, job.people, draft.fixed)
+        # A template's author has chosen the words for its relations.
+        if self.writer.pointing and self.settings.literal and not job.template:
             problems += self.relations.misworded(draft.text, draft.mentions, triples)
         return Passage(triples, draft.text, draft.mentions, "model", draft, tuple(problems))
 
 
-def _another_way(settings: DecodingSettings, model: GraphLLaDA, pull: float) -> DecodingSettings:
+def _another_way(settings: DecodingSettings, model: GraphModel, pull: float) -> DecodingSettings:
     return replace(
         settings,
         order="confidence" if settings.order == "left-to-right" else "left-to-right",

@@ -3,10 +3,15 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from graphllada.graphs.cutting import Facts, cut, halves, with_lists
+from graphllada.graphs.cutting import Facts, cut, halves, unlisted, with_lists
 from graphllada.graphs.phrasing import is_passage
-from graphllada.graphs.triples import Triple
+from graphllada.graphs.templates import Template, parse_template
+from graphllada.graphs.triples import Graph, Triple
+from graphllada.pipeline.anchors import anchors
+from graphllada.pipeline.passages import Job
 from graphllada.pipeline.people import people_of
+from graphllada.pipeline.results import Result
+from graphllada.pipeline.revising import revise
 from graphllada.settings import DecodingSettings, ModelSettings
 
 # Twice what a triple of a benchmark takes.
@@ -14,15 +19,7 @@ _TOKENS_PER_TRIPLE = 24
 _CHARACTERS_PER_TOKEN = 4
 _LONGEST_SPELLED_LIST = 6
 _LONGEST_OPENING = 100
-
-
-@dataclass(frozen=True)
-class Job:
-    triples: Facts
-    people: Mapping[str, str]
-    """See `people_of`. Of the whole graph."""
-    quoted: bool = False
-    """Whether it is one fact whose value is prose, which the model does not write."""
+_MOST_ANCHORED = 1000
 
 
 @dataclass(frozen=True)
@@ -32,8 +29,37 @@ class Cutter:
     relations: Collection[str]
     """Those that the model was trained on."""
 
-    def __call__(self, triples: Sequence[Triple]) -> list[Job]:
-        pointing, people = self.model.output == "nodes", people_of(triples)
+    def __call__(self, graph: Graph, earlier: Result | None = None) -> list[Job]:
+        people, where = people_of(graph.triples), graph.source or f"graph {graph.id}"
+        if (written := graph.template or self.decoding.template) and not earlier:
+            return self._around(parse_template(written, where), graph.triples, people, where)
+        if earlier:
+            return revise(earlier, graph.triples, lambda triples: self._plain(triples, people))
+        return self._plain(graph.triples, people)
+
+    def _around(
+        self, template: Template, triples: Sequence[Triple], people: Mapping[str, str], where: str
+    ) -> list[Job]:
+        """A template takes one piece: the facts that its fixed text shows, and then the first of the others."""
+        facts, limit = list(dict.fromkeys(triples)), self.model.piece_triples
+        if self.model.output == "nodes":
+            text = "".join(template.fixed)
+            # A list could not be told from the fixed text that names some of its members.
+            apart = [triple for triple in facts if triple.object.name in text]
+            facts = apart + with_lists(
+                [triple for triple in facts if triple.object.name not in text], self.decoding.lists
+            )
+        if len(facts) > limit:
+            shown = anchors(facts[:_MOST_ANCHORED], template)
+            facts.sort(key=lambda triple: triple not in shown)
+            limit = min(limit, max(len(shown), self.decoding.piece or limit))
+        own, others = tuple(facts[:limit]), tuple(fact for triple in facts[limit:] for fact in unlisted(triple))
+        if others and template.ends_open:
+            return [Job(own, people, template=template, source=where), *self._plain(others, people)]
+        return [Job(own, people, template=template, left_over=others, source=where)]
+
+    def _plain(self, triples: Sequence[Triple], people: Mapping[str, str]) -> list[Job]:
+        pointing = self.model.output == "nodes"
         opening, facts, closing = [], [], []
         for triple in dict.fromkeys(triples):
             if not is_passage(triple) or (pointing and triple.relation in self.relations):

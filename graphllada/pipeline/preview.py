@@ -11,6 +11,7 @@ import numpy
 
 from graphllada.graphs.triples import Graph
 from graphllada.pipeline.pieces import Cutter
+from graphllada.pipeline.results import Result
 from graphllada.pipeline.shipped import DEFAULT_MODEL
 from graphllada.settings import DecodingSettings, ModelSettings, override, parse
 
@@ -40,15 +41,17 @@ def default_cutter(**decoding: Any) -> Cutter:
     return Cutter(parse(ModelSettings, config["model"], "the default model"), settings, set(relations))
 
 
-def preview(graphs: Iterable[Graph], cutter: Cutter, write: Callable[[str], object]) -> Preview:
+def preview(
+    graphs: Iterable[Graph], cutter: Cutter, write: Callable[[str], object], earlier: Callable[[Graph], Result | None]
+) -> Preview:
     found, rng, worded = Preview(0, 0, 0, []), random.Random(0), 0
     for graph in graphs:
         lines = [graph.id]
-        for number, job in enumerate(cutter(graph.triples), 1):
-            lines.append(f"  piece {number}{', quoted' * job.quoted}")
+        for number, job in enumerate(cutter(graph, earlier(graph)), 1):
+            lines.append(f"  piece {number}{', quoted' * job.quoted}{', kept' * bool(job.kept)}")
             lines += [f"    {' | '.join(triple.names)}" for triple in job.triples]
             found.pieces += 1
-            if not job.quoted:
+            if not job.quoted and not job.kept:
                 found.facts, worded = found.facts + len(job.triples), worded + 1
                 # A reservoir, so that each piece is as likely as any other to be timed.
                 if (place := worded - 1 if worded <= _SAMPLE else rng.randrange(worded)) < _SAMPLE:

@@ -24,9 +24,7 @@ def render(
 ) -> tuple[str, list[Mention]]:
     """`is_familiar` says whether the model was trained on a relation."""
     marks = Marks([])
-    marked = _spaced(marks.write(_spoken(wording)))
-    marked = re.sub(rf"\b([Tt]he|[Aa]n?) ({NODE_MARK})", lambda m: _article(m[1], marks.node(m[2])) + m[2], marked)
-    marked = re.sub(rf"({NODE_MARK}) ([a-z]+)(?![\w'-])", lambda m: _without_echo(m, marks.node(m[1])), marked)
+    marked = _capitalised(_mended(wording, marks))
     for triple in triples:  # "Ann successor was Bob" lacks its possessive.
         noun = rf" {re.escape(triple.relation)}s? (?:is|was|are|were)\b"
         marked = re.sub(rf"(?<={marks.of(triple.subject)}),?(?={noun})", "'s", marked)
@@ -38,13 +36,37 @@ def render(
     return assemble(marks.read(refer_to_people(marked, marks, triples, people or {})))
 
 
-def assemble(wording: Wording) -> tuple[str, list[Mention]]:
+def render_blank(wording: Wording, before: str, after: str) -> tuple[str, list[Mention]]:
+    """One blank of a template, between text that may not be changed."""
+    marks, opens = Marks([]), before.rstrip()[-1:] in ".!?"
+    marked = _mended(wording, marks)
+    # What the fixed text says just beside the blank need not be said again.
+    if last := re.search(r"(\b[A-Za-z]+|[,.]) ?$", before):
+        marked = re.sub(rf"(?i)^{re.escape(last[1])}(?![\w'-]) ?(?=.)", "", marked)
+    if first := re.match(r" ?([A-Za-z]+\b|[,.])", after):
+        marked = re.sub(
+            rf"(?<=.) ?(?<![A-Za-z]){re.escape(first[1])}$" if first[1].isalpha() else r"(?<=.)[,.]$", "", marked
+        )
+    return assemble(marks.read(_capitalised(marked) if opens else marked), opens)
+
+
+def _mended(wording: Wording, marks: Marks) -> str:
+    marked = _spaced(marks.write(_spoken(wording)))
+    marked = re.sub(rf"\b([Tt]he|[Aa]n?) ({NODE_MARK})", lambda m: _article(m[1], marks.node(m[2])) + m[2], marked)
+    return re.sub(rf"({NODE_MARK}) ([a-z]+)(?![\w'-])", lambda m: _without_echo(m, marks.node(m[1])), marked)
+
+
+def _capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def assemble(wording: Wording, opens_sentence: bool = True) -> tuple[str, list[Mention]]:
     """The text, with a mention for each node, or for each member of a list."""
     parts: list[str] = []
     mentions: list[Mention] = []
     length = 0
     for part in wording:
-        last = parts[-1] if parts else ""
+        last = parts[-1] if parts else "" if opens_sentence else " "
         if isinstance(part, str):  # "Acme Inc." ends its sentence with its own full stop.
             written = part.removeprefix(".") if last.endswith((".", "!", "?")) else part
         else:
@@ -96,7 +118,7 @@ def _spaced(text: str) -> str:
     text = re.sub(rf"(?<![^ ])([A-Za-z]+|{NODE_MARK})(?: \1(?![\w'-]))+", r"\1", text, flags=re.IGNORECASE)
     text = re.sub(r"[,;]+(?=[,.;])|(?<=\.)[,.;]+(?= |$)", "", text)
     # Only a stop after a name surely ends a sentence: after a word it may close an abbreviation.
-    return re.sub(rf"^.|(?<={NODE_MARK}\. ).", lambda first: first[0].upper(), text)
+    return re.sub(rf"(?<={NODE_MARK}\. ).", lambda first: first[0].upper(), text)
 
 
 def _without_echo(name_and_word: re.Match[str], node: Node) -> str:

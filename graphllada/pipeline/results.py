@@ -28,7 +28,10 @@ class NodeSpan:
 
 @dataclass(frozen=True)
 class Commit:
-    """One position of a canvas, with the step (from 0) and the confidence at which it was decided."""
+    """One position of a canvas, with the step and the confidence at which it was decided.
+
+    Steps count from 0, and a template's own tokens have -1.
+    """
 
     token: str
     """A node token is given as the node's name."""
@@ -66,7 +69,7 @@ class Result:
     fallback: bool
     """Whether the guard had to use a template for some fact."""
     problems: tuple[str, ...]
-    """What is still wrong with the text. Only with the guard off is there anything."""
+    """What is still wrong with the text. There is nothing, unless it has a template or the guard is off."""
     missing: tuple[str, ...]
     """Names of the nodes that the text does not mention."""
     finished: bool

@@ -1,20 +1,25 @@
 """What `graphllada.load` returns."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from graphllada.errors import InputError
 from graphllada.graphs.cutting import unlisted
-from graphllada.graphs.triples import Graph, Triple, nodes_of
+from graphllada.graphs.templates import parse_template
+from graphllada.graphs.triples import Graph, Triple, check_characters, nodes_of
 from graphllada.models.entailment import Entailment
-from graphllada.models.graph_llada import GraphLLaDA
+from graphllada.models.graph_model import GraphModel
 from graphllada.models.saving import refuse_to_overwrite, save_model
-from graphllada.pipeline.guard import Guard, Passage
+from graphllada.pipeline.guard import Guard
 from graphllada.pipeline.inputs import as_graphs
-from graphllada.pipeline.pieces import Cutter, Job
+from graphllada.pipeline.passages import Job, Passage
+from graphllada.pipeline.pieces import Cutter
 from graphllada.pipeline.results import Check, NodeSpan, Piece, Result
+from graphllada.pipeline.scoring import Score, score_texts
 from graphllada.pipeline.writing import Writer
 from graphllada.settings import DecodingSettings, override
 
@@ -23,7 +28,7 @@ _BATCHES_AT_ONCE = 8
 
 
 class Verbalizer:
-    def __init__(self, model: GraphLLaDA, decoding: DecodingSettings) -> None:
+    def __init__(self, model: GraphModel, decoding: DecodingSettings) -> None:
         self.model, self.decoding = model, decoding
         self._judges: dict[str, Entailment] = {}
 
@@ -36,14 +41,61 @@ class Verbalizer:
         """
         return list(self.stream(list(as_graphs(graphs)), trace=trace, **decoding))
 
-    def stream(self, graphs: Iterable[Any], *, trace: bool = False, **decoding: Any) -> Iterator[Result]:
-        """As `verbalize`, reading only a little ahead, and giving each result when it is ready."""
+    def revise(self, earlier: Sequence[Result], graphs: Iterable[Any], **decoding: Any) -> list[Result]:
+        """For each earlier result and its changed graph, a text in which only the touched sentences differ."""
+        changed, results = list(as_graphs(graphs)), iter(earlier)
+        if len(changed) != len(earlier):
+            raise InputError(f"there are {len(earlier)} earlier results and {len(changed)} graphs. Give one for each.")
+        return list(self.stream(changed, earlier=lambda _: next(results), **decoding))
+
+    def fill(self, templates: Iterable[str], **decoding: Any) -> list[str]:
+        """For a Tracformer of plain text, each template with its blanks filled."""
+        if self.model.settings.reads_graphs:
+            raise InputError("this model writes about graphs. Pass the template to verbalize, with a graph.")
+        jobs = [Job((), {}, template=parse_template(t), source=f"template {n}") for n, t in enumerate(templates, 1)]
+        return [draft.text for draft in self.prepare(**decoding).writer.write(jobs)]
+
+    def score(self, graphs: Iterable[Any], texts: Sequence[str] | None = None, **decoding: Any) -> list[Score]:
+        """The log-likelihood of each text's blanks, given its graph and its template's fixed text.
+
+        `texts` has one for each graph, and by default is each graph's own. With no template a whole text is one blank.
+        A Tracformer of plain text takes no graphs, so pass it an empty list and the texts.
+        """
+        writer = self.prepare(**decoding).writer
+        if self.model.settings.reads_graphs:
+            found = list(as_graphs(graphs))
+        else:
+            found = [replace(graph, triples=()) for graph in as_graphs(graphs)]
+            found = found or [Graph(str(number), ()) for number in range(1, len(texts or ()) + 1)]
+        if texts is not None and (isinstance(texts, str) or len(texts) != len(found)):
+            raise InputError(f"there are {len(found)} graphs. Give a list with a text for each.")
+        cases = []
+        for number, graph in enumerate(found):
+            where = graph.source or f"graph {graph.id}"
+            if not (own := graph.texts if texts is None else [texts[number]]):
+                raise InputError(f"{where}: has no text to score. Give it a `text`.")
+            template = parse_template(graph.template or writer.settings.template or "{}", where)
+            cases += [(graph, template, text) for text in own]
+        return list(score_texts(writer, cases))
+
+    def stream(
+        self,
+        graphs: Iterable[Any],
+        *,
+        trace: bool = False,
+        earlier: Callable[[Graph], Result | None] = lambda _: None,
+        **decoding: Any,
+    ) -> Iterator[Result]:
+        """As `verbalize`, reading only a little ahead, and giving each result when it is ready.
+
+        `earlier` finds the result to revise for a graph, if it has one.
+        """
         guard, cutter = self.prepare(**decoding), self.cutter(**decoding)
         open_graphs: deque[tuple[Graph, int]] = deque()
 
         def jobs() -> Iterator[Job]:
             for graph in as_graphs(graphs):
-                own = cutter(graph.triples)
+                own = cutter(graph, earlier(graph))
                 open_graphs.append((graph, len(own)))
                 yield from own
 
@@ -63,11 +115,15 @@ class Verbalizer:
         save_model(self.model, self.decoding, Path(folder))
 
     def cutter(self, **decoding: Any) -> Cutter:
+        if not self.model.settings.reads_graphs:
+            raise InputError("this Tracformer learned from plain text, and reads no graph. Use its `fill` in Python.")
         return Cutter(self.model.settings, override(self.decoding, **decoding), self.model.relations)
 
     def prepare(self, **decoding: Any) -> Guard:
         """Loads what these settings need, so that a failure to do so comes before any output."""
         settings = override(self.decoding, **decoding)
+        check_characters(settings.template or "", "the template")
+        parse_template(settings.template or "")
         if settings.verify and settings.verifier not in self._judges:
             self._judges[settings.verifier] = Entailment(settings.verifier, self.model.device)
         return Guard(self.model, settings, self._judges[settings.verifier] if settings.verify else None)
@@ -80,7 +136,8 @@ def _result(graph: Graph, passages: Sequence[Passage], tracer: Writer | None) ->
     for passage in passages:
         spans += [NodeSpan(offset + m.start, offset + m.end, m.node.term) for m in passage.mentions]
         offset += len(passage.text) + 1
-        checks |= {fact: _check(passage, triple) for triple in passage.triples for fact in unlisted(triple)}
+        failed = {problem.fact for problem in passage.problems}
+        checks |= {fact: _check(passage, triple in failed) for triple in passage.triples for fact in unlisted(triple)}
     mentioned = {span.term for span in spans}
     return Result(
         id=graph.id,
@@ -106,9 +163,9 @@ def _result(graph: Graph, passages: Sequence[Passage], tracer: Writer | None) ->
     )
 
 
-def _check(passage: Passage, triple: Triple) -> Check:
+def _check(passage: Passage, failed: bool) -> Check:
     if passage.method != "model":
         return passage.method
-    if any(problem.fact == triple for problem in passage.problems):
+    if failed:
         return "failed"
     return "verified" if passage.verified else "found"

@@ -1,55 +1,70 @@
 """Checking a text's facts with an entailment model."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from graphllada.graphs.english import listing
 from graphllada.graphs.names import IS_A
 from graphllada.graphs.phrasing import plain
-from graphllada.graphs.triples import Kind, Node, Triple, nodes_of
+from graphllada.graphs.triples import Kind, Node, Triple
+from graphllada.mentions.finding import Mention
 from graphllada.models.entailment import Entailment
 
-# Both in log-odds, and both chosen by eval/choose_verifier.py.
-ENTAILED = 0.0
-REVERSAL_MARGIN = 1.0
+ENTAILED = 2.0
+"""In log-odds, chosen by eval/choose_verifier.py."""
+# With real names the model answers from what it knows of the world, and hardly sees which way a fact runs.
+_SUBJECT, _OBJECT = "Zorba", "Milten"
+_SYMMETRIC = re.compile(
+    r"spouse|married|sibling|partner|friend|knows|associated|related|similar|comparable|same as|equivalent|disjoint"
+    r"|different|inverse|border|neighbou?r|adjacent|twin|known as|name$"
+)
 _LONGEST_NAME = 120
 
+Case = tuple[str, Sequence[Mention], Triple]
+"""A text, its mentions, and a fact that it should state."""
 
-def fact_scores(judge: Entailment, cases: Sequence[tuple[str, Sequence[Triple]]]) -> list[list[tuple[float, float]]]:
-    """For each text's facts, the log-odds that the text entails the fact, and that it entails the fact reversed."""
+
+def fact_scores(judge: Entailment, cases: Sequence[Case]) -> list[tuple[float, float]]:
+    """The log-odds that each text entails its fact, and that it entails the fact reversed."""
     pairs: list[tuple[str, str]] = []
-    for text, triples in cases:
-        for node in sorted(nodes_of(triples), key=lambda node: -len(node.name)):
-            text = text.replace(node.name, _short(node))
-        for triple in triples:
-            pairs.append((text, _sentence(triple)))
-            if _is_reversible(triple):
-                pairs.append((text, _sentence(replace(triple, subject=triple.object, object=triple.subject))))
+    for text, mentions, triple in cases:
+        premise, fact = _disguised(text, mentions, triple)
+        pairs.append((premise, _sentence(fact)))
+        if is_directed(triple):
+            pairs.append((premise, _sentence(replace(fact, subject=fact.object, object=fact.subject))))
     scores = iter(judge.log_odds(pairs))
-    return [
-        [(next(scores), next(scores) if _is_reversible(triple) else float("-inf")) for triple in triples]
-        for _, triples in cases
-    ]
+    return [(next(scores), next(scores) if is_directed(triple) else float("-inf")) for _, _, triple in cases]
 
 
-def verify(judge: Entailment, cases: Sequence[tuple[str, Sequence[Triple]]]) -> list[list[bool]]:
-    """A fact must be entailed, and not clearly less so than its reverse. Both are, if the relation is symmetric."""
-    return [
-        [forward > ENTAILED and backward < forward + REVERSAL_MARGIN for forward, backward in scores]
-        for scores in fact_scores(judge, cases)
-    ]
+def verify(judge: Entailment, cases: Sequence[Case]) -> list[bool]:
+    """A fact must be entailed, and more surely than its reverse."""
+    return [forward > max(ENTAILED, backward) for forward, backward in fact_scores(judge, cases)]
 
 
-def _is_reversible(triple: Triple) -> bool:
-    return triple.object.kind is Kind.NAME and triple.relation != IS_A
+def is_directed(triple: Triple) -> bool:
+    named = triple.object.kind in (Kind.NAME, Kind.LIST) and triple.object.term != triple.subject.term
+    return named and triple.relation != IS_A and not _SYMMETRIC.search(triple.relation)
+
+
+def _disguised(text: str, mentions: Sequence[Mention], triple: Triple) -> tuple[str, Triple]:
+    """Text and fact with made-up names for the fact's ends. The model wrote no name, so a long one can be cut."""
+    found = {mention.node.term for mention in mentions}
+    value, *others = triple.object.members or [triple.object]
+    names = {triple.subject.term: _SUBJECT}
+    if value.kind is Kind.NAME and triple.relation != IS_A and not value.name.islower():
+        names.setdefault(value.term, _OBJECT)
+    names = {term: name for term, name in names.items() if term in found}
+    # A list was written out by rule, so its first member speaks for the rest, which go with what joins them.
+    dropped = {other.term for other in others} - {value.term, triple.subject.term}
+    parts, cursor = [], 0
+    for mention in mentions:
+        between, name = text[cursor : mention.start], text[mention.start : mention.end]
+        if not (mention.node.term in dropped and between.strip(",; ") in ("", "and")):
+            parts += [between, names.get(mention.node.term, name[:_LONGEST_NAME])]
+        cursor = mention.end
+    subject, value = (replace(n, name=names.get(n.term, n.name[:_LONGEST_NAME])) for n in (triple.subject, value))
+    return "".join([*parts, text[cursor:]]), replace(triple, subject=subject, object=value)
 
 
 def _sentence(triple: Triple) -> str:
-    return "".join(_short(part) if isinstance(part, Node) else part for part in plain(triple))
-
-
-def _short(node: Node) -> str:
-    """The model did not write a name, so a long one can be cut alike in text and fact, to fit the checker."""
-    if len(node.name) <= _LONGEST_NAME:
-        return node.name
-    return listing([_short(member) for member in node.members[:2]]) if node.members else node.name[:_LONGEST_NAME]
+    return "".join(part.name if isinstance(part, Node) else part for part in plain(triple))

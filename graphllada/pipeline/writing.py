@@ -4,16 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from graphllada.decoding.constraints import Coverage
+from graphllada.decoding.constraints import BlankCoverage, Coverage
 from graphllada.decoding.loop import Decoded, decode
 from graphllada.decoding.protocol import Constraint
-from graphllada.graphs.triples import Triple, untangle
+from graphllada.errors import InputError
+from graphllada.graphs.cutting import Facts
+from graphllada.graphs.templates import Template
+from graphllada.graphs.triples import Node, Triple, untangle
 from graphllada.mentions.finding import Mention, find_mentions
-from graphllada.models.denoiser import GraphDenoiser
-from graphllada.models.graph_llada import GraphLLaDA
+from graphllada.models.denoisers import denoiser_of
+from graphllada.models.graph_model import GraphModel
 from graphllada.models.prompts import Prompt
+from graphllada.pipeline.anchors import in_template_order
 from graphllada.pipeline.checks import Relations
-from graphllada.pipeline.pieces import Job
+from graphllada.pipeline.filling import lay_out, read_back
+from graphllada.pipeline.passages import Job
 from graphllada.pipeline.rendering import has_bare_copy, has_bare_names, render
 from graphllada.pipeline.results import Commit
 from graphllada.settings import DecodingSettings
@@ -26,15 +31,17 @@ class Draft:
     text: str
     mentions: list[Mention]
     bare_names: bool
+    fixed: Sequence[tuple[int, int]] = ()
+    """Where a template's own text lies."""
 
 
 class Writer:
     def __init__(
-        self, model: GraphLLaDA, settings: DecodingSettings, relations: Relations, all_literal: bool = False
+        self, model: GraphModel, settings: DecodingSettings, relations: Relations, all_literal: bool = False
     ) -> None:
         """`all_literal` keeps to the words of familiar relations too."""
         self.model, self.settings = model, settings
-        self.denoiser = GraphDenoiser(model, settings.literal, () if all_literal else model.relations)
+        self.denoiser = denoiser_of(model, settings, () if all_literal else model.relations)
         self.relations, self.pointing = relations, model.settings.output == "nodes"
         self.spell = cache(lambda token: model.backbone.decode([token]))
 
@@ -43,9 +50,27 @@ class Writer:
         prompt = self._prompt(piece)
         return prompt.canvas <= self._room(prompt)
 
-    def write(self, jobs: Sequence[Job]) -> list[Draft]:
-        pieces = [job.triples for job in jobs]
-        prompts = list(map(self._prompt, self.model.plan(pieces) if pieces and self.settings.plan else pieces))
+    def require_room(self, prompt: Prompt, where: str) -> None:
+        if prompt.canvas > self._room(prompt):
+            raise InputError(
+                f"{where}: the template and its facts need {len(prompt.tokens) + prompt.canvas} positions, and the "
+                f"model has {self.model.backbone.max_positions}. Shorten it, or give its blanks lengths."
+            )
+
+    def prompts(self, pieces: Sequence[Facts], templates: Sequence[Template | None]) -> list[Prompt]:
+        """With each piece's facts in the order to state them."""
+        planned = self.model.plan(pieces) if pieces and self.settings.plan else pieces
+        ordered = (in_template_order(p, t) if t else p for p, t in zip(planned, templates, strict=True))
+        return list(map(self._prompt, ordered))
+
+    def write(self, jobs: Sequence[Job], stretch: int = 1) -> list[Draft]:
+        """A template's open blanks are `stretch` times their usual length, where there is room."""
+        prompts = self.prompts([job.triples for job in jobs], [job.template for job in jobs])
+        for number, job in enumerate(jobs):
+            if job.template:
+                long, usual = (lay_out(prompts[number], job.template, self.model.prompter, n) for n in (stretch, 1))
+                prompts[number] = long if long.canvas <= self._room(long) else usual
+                self.require_room(prompts[number], job.source)
         return list(map(self._read, prompts, self._decode(prompts, self.settings.retries), jobs))
 
     def trajectory(self, draft: Draft) -> tuple[Commit, ...]:
@@ -66,10 +91,13 @@ class Writer:
         """A text that does not end gets a longer canvas."""
         decoded: dict[int, Decoded] = {}
         by_length = sorted(range(len(prompts)), key=lambda n: (prompts[n].canvas, len(prompts[n].tokens)))
-        for start in range(0, len(prompts), self.settings.batch_size):
-            numbers = by_length[start : start + self.settings.batch_size]
-            batch = [prompts[number] for number in numbers]
-            decoded |= zip(numbers, decode(self.denoiser, batch, self.settings, self._constraints(batch)), strict=True)
+        for templated in (False, True):
+            alike = [number for number in by_length if bool(prompts[number].given) == templated]
+            for start in range(0, len(alike), self.settings.batch_size):
+                numbers = alike[start : start + self.settings.batch_size]
+                batch = [prompts[number] for number in numbers]
+                outputs = decode(self.denoiser, batch, self.settings, self._constraints(batch))
+                decoded |= zip(numbers, outputs, strict=True)
         longer = {
             number: replace(prompt, canvas=min(2 * prompt.canvas, self._room(prompt)))
             for number, prompt in enumerate(prompts)
@@ -80,20 +108,36 @@ class Writer:
         return [decoded[number] for number in range(len(prompts))]
 
     def _constraints(self, prompts: Sequence[Prompt]) -> list[Constraint]:
-        constrained = self.pointing and self.settings.coverage
-        return [Coverage(prompts, self.model.vocabulary, self._is_word)] if constrained else []
+        if not (self.pointing and self.settings.coverage):
+            return []
+        vocabulary = self.model.vocabulary
+        return [
+            BlankCoverage(prompts, vocabulary) if prompts[0].given else Coverage(prompts, vocabulary, self._is_word)
+        ]
 
     def _is_word(self, token: int) -> bool:
         return any(character.isalpha() for character in self.spell(token))
 
     def _read(self, prompt: Prompt, decoded: Decoded, job: Job) -> Draft:
+        if job.template:
+            return self._read_blanks(prompt, decoded, job.template)
         wording = self.model.prompter.to_wording(decoded.tokens[:-1] if decoded.ended else decoded.tokens, prompt)
         if self.pointing:
             text, mentions = render(wording, prompt.triples, job.people, self.relations.is_familiar)
             return Draft(prompt, decoded, text, mentions, has_bare_names(wording) or has_bare_copy(wording))
         text = " ".join("".join(map(str, wording)).split())
-        nodes = dict.fromkeys(member for node in prompt.nodes for member in node.members or [node])
-        return Draft(prompt, decoded, text, find_mentions(list(nodes), text), bare_names=False)
+        return Draft(prompt, decoded, text, find_mentions(_named(prompt), text), bare_names=False)
+
+    def _read_blanks(self, prompt: Prompt, decoded: Decoded, template: Template) -> Draft:
+        text, mentions, fixed = read_back(decoded.tokens, prompt, template, self.model.prompter)
+        if not self.pointing:
+            return Draft(prompt, decoded, text, find_mentions(_named(prompt), text), False, fixed)
+        given = (m for m in find_mentions(_named(prompt), text) if any(a <= m.start and m.end <= b for a, b in fixed))
+        return Draft(prompt, decoded, text, sorted([*mentions, *given], key=lambda m: m.start), False, fixed)
 
     def _room(self, prompt: Prompt) -> int:
         return self.model.backbone.max_positions - len(prompt.tokens)
+
+
+def _named(prompt: Prompt) -> list[Node]:
+    return list(dict.fromkeys(member for node in prompt.nodes for member in node.members or [node]))

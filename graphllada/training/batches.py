@@ -1,5 +1,6 @@
 """The training data as a function of the batch number, which is what makes a resumed run exact."""
 
+import math
 import random
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -10,7 +11,7 @@ from graphllada.models.prompts import Prompt, Prompter
 from graphllada.settings import Recipe
 from graphllada.training.examples import Example, in_text_order
 from graphllada.training.lexicon import Lexicon
-from graphllada.training.masking import Noised, mask_blanks, mask_blocks, mask_canvas
+from graphllada.training.masking import Noised, mask_blanks, mask_blocks, mask_canvas, mask_text
 from graphllada.training.noise import Noise
 from graphllada.training.variation import Variation
 
@@ -54,7 +55,10 @@ class Batches:
         if length <= self.prompter.backbone.max_positions:
             return noised
         # Variation and filler can lengthen an example that only just fitted. Its plain form is known to fit.
-        return mask_canvas(*tokenize(example, self.prompter), self.prompter.vocabulary, rng)
+        prompt, answer = tokenize(example, self.prompter)
+        if own := self.recipe.model.tracformer:
+            return mask_text(prompt, answer, self.prompter.vocabulary, {*range(len(answer) + 1)}, own.objective != "ac")
+        return mask_canvas(prompt, answer, self.prompter.vocabulary, rng)
 
     def _mask(self, example: Example, rng: random.Random) -> Noised:
         model, masking, vocabulary = self.recipe.model, self.recipe.masking, self.prompter.vocabulary
@@ -65,6 +69,8 @@ class Batches:
         unnamed = [node for node in named if rng.random() < self.recipe.data.hide_names]
         prompt, answer = tokenize(example, self.prompter, unnamed)
         noise = Noise.of(masking.schedule, answer, prompt, self.prompter)
+        if model.tracformer:
+            return self._mask_for_tracformer(prompt, answer, noise, rng)
         if rng.random() < masking.hide_prompt:
             prompt = self.prompter.hidden(prompt)
 
@@ -75,3 +81,14 @@ class Batches:
         if draw < masking.blanks + masking.whole_canvas or model.attention == "full":
             return mask_canvas(prompt, answer, vocabulary, rng, noise)
         return mask_blocks(prompt, answer, masking.blocks, vocabulary, rng, noise)
+
+    def _mask_for_tracformer(self, prompt: Prompt, answer: list[int], noise: Noise, rng: random.Random) -> Noised:
+        masking, vocabulary, own = self.recipe.masking, self.prompter.vocabulary, self.recipe.model.tracformer
+        assert own is not None
+        car, size = rng.random() < {"ac": 0, "both": 0.5, "car": 1}[own.objective], len(answer) + 1
+        if answer and rng.random() < masking.blanks:
+            return mask_blanks(prompt, answer, {}, vocabulary, rng, car)
+        if car and rng.random() >= masking.given:
+            return mask_text(prompt, answer, vocabulary, set(range(size)), car)
+        count = math.ceil(masking.ratio * size) if masking.ratio else noise.count(size, rng)
+        return mask_text(prompt, answer, vocabulary, noise.offsets(0, size, count, rng), car)

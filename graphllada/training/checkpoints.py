@@ -20,7 +20,7 @@ CHECKPOINT_FORMAT_VERSION = 1
 
 def merit(scored: Mapping[str, Any]) -> float:
     """What evaluations are compared by. Without dev graphs all are equal."""
-    return scored.get("bleu", 0.0) + scored.get("chrf", 0.0)
+    return scored.get("bleu", 0.0) + scored.get("chrf", 0.0) - scored.get("perplexity", 0.0)
 
 
 @dataclass

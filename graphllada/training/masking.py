@@ -21,6 +21,8 @@ class Noised:
     """For each masked cell in turn, its token."""
     weights: list[float] = field(default_factory=list)
     """For each masked cell in turn, 1 / (masking rate · answer length)."""
+    left_to_right: bool = False
+    """Tracformer's CAR objective: each masked cell also sees the targets before it."""
 
     def add_block(self, tokens: Sequence[int], start: int, masked: set[int], weight: float, mask: int) -> None:
         for offset, token in enumerate(tokens):
@@ -64,8 +66,20 @@ def mask_blocks(
     return noised
 
 
+def mask_text(prompt: Prompt, answer: list[int], vocabulary: Vocabulary, masked: set[int], car: bool) -> Noised:
+    """For Tracformer: the text and one end token."""
+    noised = Noised(prompt, left_to_right=car)
+    noised.add_block([*answer, vocabulary.ends[0]], 0, masked, 1 / len(masked), vocabulary.mask)
+    return noised
+
+
 def mask_blanks(
-    prompt: Prompt, answer: list[int], spellings: dict[int, list[int]], vocabulary: Vocabulary, rng: random.Random
+    prompt: Prompt,
+    answer: list[int],
+    spellings: dict[int, list[int]],
+    vocabulary: Vocabulary,
+    rng: random.Random,
+    car: bool = False,
 ) -> Noised:
     """A half-filled template: blanks end in filler, and the fixed text spells a few names as a user might."""
     canvas: list[int] = []
@@ -86,16 +100,17 @@ def mask_blanks(
         blank = not blank
     # Decoding fills each blank from its left, and a blank's first filler settles the rest of it.
     open_words = [index for own in blanks for index in own if index == own[0] or canvas[index - 1] != vocabulary.filler]
-    if rng.random() < 0.5:
+    if car:
+        masked = {index for own in blanks for index in own}
+    elif rng.random() < 0.5:
         first = rng.choice([open_words[0], *rng.choices(open_words, k=3)])
         masked = {index for own in blanks for index in own if index >= first}
     else:
         starts = [rng.choice([index for index in open_words if index in own]) for own in blanks]
         masked = {index for start, own in zip(starts, blanks, strict=True) for index in range(start, own.stop)}
-    noised = Noised(prompt)
-    noised.add_block([*canvas, vocabulary.ends[0]], 0, masked, 1.0, vocabulary.mask)
+    noised = mask_text(prompt, canvas, vocabulary, masked, car)
     # What lies far ahead of the words cannot be known, and is not what decoding asks for.
-    weights = [(index in open_words) * 0.6 ** _masks_before(index, masked) for index in sorted(masked)]
+    weights = [(index in open_words) * (1 if car else 0.6 ** _masks_before(index, masked)) for index in sorted(masked)]
     noised.weights = [weight / sum(weights) for weight in weights]
     return noised
 

@@ -20,6 +20,7 @@ from transformers import GradientCheckpointingLayer
 from graphllada.errors import InputError
 from graphllada.models.devices import has_gpu
 from graphllada.models.graph_llada import GraphLLaDA
+from graphllada.models.graph_model import GraphModel
 from graphllada.settings import TrainingSettings
 
 T = TypeVar("T")
@@ -52,10 +53,12 @@ class Processes:
         """A backbone that is to be sharded may not fit on one device."""
         return torch.device("cpu") if self.sharded else self.accelerator.device
 
-    def place(self, model: GraphLLaDA) -> None:
+    def place(self, model: GraphModel) -> None:
         if self.count > 1:
             log.info("%d processes, each with %s of the backbone.", self.count, "a shard" if self.sharded else "a copy")
         if self.sharded:
+            if not isinstance(model, GraphLLaDA):
+                raise InputError("a Tracformer has no frozen backbone to shard. Use the DDP configuration.")
             self._shard(model)
         broadcast([weight.data for weight in model.learned().values()])
 

@@ -11,7 +11,7 @@ from graphllada.graphs.triples import Graph
 from graphllada.models.atomic import write_atomically
 from graphllada.training.checkpoints import Progress, merit
 from graphllada.training.examples import Examples
-from graphllada.training.splitting import Facts, facts_of
+from graphllada.training.splitting import Content, facts_of
 
 LEFT_OUT = "left-out.jsonl"
 SAMPLES = 3
@@ -43,6 +43,9 @@ def report_outcome(progress: Progress, dev: Sequence[Graph]) -> None:
     if not dev:
         return
     before, after = progress.before, progress.best
+    if "perplexity" in after:
+        log.info("Dev perplexity went from %.1f to %.1f.", before["perplexity"], after["perplexity"])
+        return
     log.info("\nOn %d dev graphs:\n          BLEU  chrF++", len(dev))
     log.info("  Before %5.1f  %6.1f", before["bleu"], before["chrf"])
     log.info("  After  %5.1f  %6.1f  (step %d)", after["bleu"], after["chrf"], after["step"])
@@ -55,7 +58,7 @@ def report_outcome(progress: Progress, dev: Sequence[Graph]) -> None:
 
 def card_summary(progress: Progress, pairs: int, dev_graphs: int) -> str:
     summary = f"{progress.best_step} steps on {pairs} (graph, text) pairs."
-    if not dev_graphs:
+    if not dev_graphs or "bleu" not in progress.best:
         return summary
     before, after = progress.before, progress.best
     return (
@@ -68,7 +71,7 @@ def _spread(values: Sequence[int]) -> str:
     return f"{min(values)} to {max(values)}, median {median(values):g}"
 
 
-def _report_overlap(graphs: set[Facts], texts: set[str], dev: Sequence[Graph]) -> None:
+def _report_overlap(graphs: set[Content], texts: set[str], dev: Sequence[Graph]) -> None:
     same_graph = sum(facts_of(graph) in graphs for graph in dev)
     same_text = sum(not texts.isdisjoint(graph.texts) for graph in dev)
     log.info("  Overlap: of %d dev graphs, %d are in it too, and %d share a text.", len(dev), same_graph, same_text)

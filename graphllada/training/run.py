@@ -13,10 +13,18 @@ from graphllada.errors import InputError
 from graphllada.graphs.triples import Graph
 from graphllada.models.building import build_model
 from graphllada.models.card import licence_notice
-from graphllada.models.graph_llada import GraphLLaDA
+from graphllada.models.graph_model import GraphModel
 from graphllada.models.saving import load_model, read_settings, refuse_to_overwrite
 from graphllada.pipeline.verbalizer import Verbalizer
-from graphllada.settings import DataSettings, ModelSettings, Recipe, Stage, TrainingSettings, chosen_values
+from graphllada.settings import (
+    DataSettings,
+    MaskingSettings,
+    ModelSettings,
+    Recipe,
+    Stage,
+    TrainingSettings,
+    chosen_values,
+)
 from graphllada.training.batches import tokenize
 from graphllada.training.checkpoints import CHECKPOINT, Checkpoint, Progress
 from graphllada.training.examples import Example, Examples, build_examples
@@ -35,7 +43,9 @@ def continuing_recipe(start_from: Path) -> Recipe:
     training = TrainingSettings(stage1=Stage(steps=0), stage2=Stage(epochs=5), batch_size=4)
     # Decoding will name every node, so a text that paraphrases one would teach the model to say it twice.
     data = DataSettings(all_nodes=model.output == "nodes")
-    return Recipe(data=data, training=training, decoding=decoding)
+    # A few templates keep it from forgetting how to fill blanks.
+    masking = MaskingSettings(blanks=0.1 if model.output == "nodes" else 0)
+    return Recipe(data=data, masking=masking, training=training, decoding=decoding)
 
 
 def train(
@@ -60,8 +70,14 @@ def train(
         refuse_to_overwrite(folder, "--resume a stopped run, or pass --overwrite", also=(CHECKPOINT, "config.json"))
     processes = Processes(recipe.training, folder / "logs")
     graphs, dev = split(graphs, dev, recipe)
-    model = _starting_model(recipe, start_from, processes.loading_device)
+    model = _starting_model(recipe, graphs, start_from, processes.loading_device)
     recipe = replace(recipe, model=model.settings)
+    if (own := recipe.model.tracformer) and own.objective != "both":
+        recipe = replace(recipe, decoding=replace(recipe.decoding, generation=own.objective))
+    if recipe.model.reads_graphs and (bare := next((graph for graph in [*graphs, *dev] if not graph.triples), None)):
+        raise InputError(f"{bare.source}: is plain text, which only a Tracformer with no graph encoder learns from.")
+    if not recipe.model.reads_graphs:
+        graphs, dev = ([replace(graph, triples=()) for graph in part] for part in (graphs, dev))
     if recipe.model.output == "spelled" and recipe.needs_node_tokens():
         raise InputError('pronouns, blanks and variations of the data need output = "nodes". Take them out.')
     if start_from is not None and recipe.model.licence:
@@ -92,16 +108,19 @@ def train(
     return Verbalizer(model, recipe.decoding)
 
 
-def _starting_model(recipe: Recipe, start_from: str | Path | None, device: torch.device) -> GraphLLaDA:
+def _starting_model(
+    recipe: Recipe, graphs: Sequence[Graph], start_from: str | Path | None, device: torch.device
+) -> GraphModel:
     if start_from is None:
-        return build_model(recipe.model, recipe.training.seed, device)
+        texts = (text for graph in graphs for text in (*graph.texts, *(triple.relation for triple in graph.triples)))
+        return build_model(recipe.model, recipe.training.seed, device, texts)
     model = load_model(Path(start_from), recipe.model.precision, device)[0]
     if replace(recipe.model, precision="auto") not in (ModelSettings(), replace(model.settings, precision="auto")):
         log.warning("The recipe's [model] settings are not used: the run keeps those of %s.", start_from)
     return model
 
 
-def _usable_examples(graphs: Sequence[Graph], recipe: Recipe, model: GraphLLaDA) -> Examples:
+def _usable_examples(graphs: Sequence[Graph], recipe: Recipe, model: GraphModel) -> Examples:
     examples = build_examples(graphs, recipe.data, recipe.model)
     candidates, examples.kept = examples.kept, []
     for example in candidates:

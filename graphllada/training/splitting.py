@@ -12,12 +12,12 @@ from graphllada.settings import Recipe
 
 log = logging.getLogger(__name__)
 
-Facts = frozenset[tuple[str, str, str]]
+Content = frozenset[tuple[str, ...]]
 
 
-def facts_of(graph: Graph) -> Facts:
-    """What makes two graphs the same for a model, whatever their ids and order."""
-    return frozenset(triple.names for triple in graph.triples)
+def facts_of(graph: Graph) -> Content:
+    """What makes two graphs the same for a model, whatever their ids and order. Plain text has only its words."""
+    return frozenset([triple.names for triple in graph.triples] or [graph.texts])
 
 
 def split(graphs: Sequence[Graph], dev: Sequence[Graph], recipe: Recipe) -> tuple[list[Graph], list[Graph]]:
@@ -37,7 +37,7 @@ def split(graphs: Sequence[Graph], dev: Sequence[Graph], recipe: Recipe) -> tupl
 
 def _held_out(graphs: Sequence[Graph], share: float, most: int) -> tuple[list[Graph], list[Graph]]:
     """Copies of one graph go to the same side, where they count as one graph with several references."""
-    copies: dict[Facts, list[Graph]] = {}
+    copies: dict[Content, list[Graph]] = {}
     for graph in graphs:
         if graph.texts:
             copies.setdefault(facts_of(graph), []).append(graph)

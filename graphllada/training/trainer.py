@@ -15,12 +15,13 @@ from graphllada.graphs.triples import Graph
 from graphllada.models.atomic import write_atomically
 from graphllada.models.card import CARD, model_card
 from graphllada.models.graph_llada import GraphLLaDA
+from graphllada.models.graph_model import GraphModel
 from graphllada.models.saving import json_file, model_files
 from graphllada.pipeline.verbalizer import Verbalizer
-from graphllada.settings import Recipe
-from graphllada.training.batches import Batches
+from graphllada.settings import DataSettings, Recipe
+from graphllada.training.batches import Batches, tokenize
 from graphllada.training.checkpoints import Checkpoint, Progress, merit
-from graphllada.training.examples import Example
+from graphllada.training.examples import Example, build_examples
 from graphllada.training.objective import Objective
 from graphllada.training.processes import Processes
 from graphllada.training.report import SAMPLES, card_summary
@@ -33,7 +34,7 @@ Observer = Callable[[Progress, Schedule], None]
 class Trainer:
     def __init__(
         self,
-        model: GraphLLaDA,
+        model: GraphModel,
         recipe: Recipe,
         examples: Sequence[Example],
         dev: Sequence[Graph],
@@ -47,7 +48,7 @@ class Trainer:
             raise InputError("the recipe gives no training steps. Give a stage some epochs or steps.")
         model.relations |= {triple.relation for example in examples for triple in example.triples}
         self.batches = Batches(examples, model.prompter, recipe)
-        if recipe.training.gradient_checkpointing:
+        if recipe.training.gradient_checkpointing and isinstance(model, GraphLLaDA):
             model.checkpoint_gradients()
         processes.place(model)
         self.objective, self.weights = Objective(model), model.learned()
@@ -135,6 +136,8 @@ class Trainer:
         if not self.dev:
             return {}
         verbalizer = Verbalizer(self.model.eval(), self.recipe.decoding)
+        if not self.model.settings.reads_graphs:
+            return {"perplexity": self._dev_perplexity(step)}
 
         def write(part: Sequence[Graph]) -> list[str]:
             """Unguarded, or templates would hide what the model gets wrong."""
@@ -144,6 +147,20 @@ class Trainer:
         scores = score(texts, self.dev)
         self.accelerator.log({"dev/bleu": scores.bleu, "dev/chrf": scores.chrf}, step)
         return {"bleu": scores.bleu, "chrf": scores.chrf, "texts": texts[:SAMPLES]}
+
+    @torch.no_grad()
+    def _dev_perplexity(self, step: int) -> float:
+        """Of the masked tokens, under the same masks each time."""
+        examples = build_examples(self.dev, DataSettings(), self.recipe.model).kept
+        limit = self.model.backbone.max_positions
+        fitting = [example for example in examples if len(tokenize(example, self.model.prompter)[1]) + 1 < limit]
+        if not fitting:
+            raise InputError(f"every dev text is longer than the model's {limit} positions. Give it more layers.")
+        batches = Batches(fitting, self.model.prompter, self.recipe)
+        count = -(-len(batches.examples) // self.recipe.training.batch_size)
+        perplexity = math.exp(sum(float(self.objective(batches[number])) for number in range(count)) / count)
+        self.accelerator.log({"dev/perplexity": perplexity}, step)
+        return perplexity
 
     def _evaluate(self, progress: Progress) -> None:
         steps = progress.step - (progress.history[-1]["step"] if progress.history else 0)

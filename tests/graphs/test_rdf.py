@@ -212,4 +212,4 @@ def test_the_w3c_turtle_suite_is_read_or_refused_as_its_manifest_says(data):
             assert ledger.read == ledger.spoken + ledger.names + ledger.skipped.total(), path.name
             assert ledger.read >= len(statements) >= ledger.read - ledger.skipped[Reason.REPEAT], path.name
             read_ += 1
-    assert (read_, refused, len(empty)) == (198, 82, 11)
+    assert (read_, refused, len(empty)) == (202, 82, 7)

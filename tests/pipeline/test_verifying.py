@@ -4,6 +4,8 @@ import pytest
 from toy import triples
 
 import graphllada
+from graphllada.graphs.triples import nodes_of
+from graphllada.mentions.finding import find_mentions
 from graphllada.models.entailment import Entailment
 from graphllada.pipeline.verifying import verify
 from graphllada.settings import DecodingSettings
@@ -14,6 +16,10 @@ def judge():
     return Entailment(DecodingSettings().verifier)
 
 
+def verified(judge, text, facts):
+    return verify(judge, [(text, find_mentions(nodes_of(facts), text), fact) for fact in facts])
+
+
 def test_a_fact_is_verified_with_its_relation_and_direction(judge):
     facts = triples(
         ("Ann Lee", "birth place", "Oslo"),
@@ -21,12 +27,12 @@ def test_a_fact_is_verified_with_its_relation_and_direction(judge):
         ("Acme", "owned by", "Ann Lee"),
         ("Ann Lee", "owned by", "Acme"),
     )
-    assert verify(judge, [("Ann Lee was born in Oslo. Ann Lee owns Acme.", facts)]) == [[True, False, True, False]]
+    assert verified(judge, "Ann Lee was born in Oslo. Ann Lee owns Acme.", facts) == [True, False, True, False]
 
 
 def test_the_end_of_a_long_text_is_read_too(judge):
     text = "It rained. " * 250 + "Ann Lee was born in Oslo."
-    assert verify(judge, [(text, triples(("Ann Lee", "birth place", "Oslo")))]) == [[True]]
+    assert verified(judge, text, triples(("Ann Lee", "birth place", "Oslo"))) == [True]
 
 
 def test_records_tell_verified_facts_from_failed_and_replaced_ones(toy_model):

@@ -39,7 +39,8 @@ def _own_graph(record: Mapping[str, Any], number: int, source: str) -> Graph:
     if isinstance(triples, str) and "<S>" in triples:
         return _lagrange_graph(record, number, source)
     id_, category = _scalar(record, "id", source), _scalar(record, "category", source)
-    return Graph(id_ or str(number), to_triples(triples, source), _texts(record.get("text"), source), category, source)
+    texts, template = _texts(record.get("text"), source), _scalar(record, "template", source) or None
+    return Graph(id_ or str(number), to_triples(triples, source), texts, category, source, template)
 
 
 def _dart_graph(record: Mapping[str, Any], number: int, source: str) -> Graph:

@@ -13,6 +13,7 @@ from graphllada.graphs.ledger import Ledger
 from graphllada.graphs.names import one_line, plain_triple
 from graphllada.graphs.readers.files import MAX_RECORD, as_text, check_decoded, lines_of
 from graphllada.graphs.scratch import scratch_database
+from graphllada.graphs.templates import parse_template
 from graphllada.graphs.triples import Graph
 
 log = logging.getLogger(__name__)
@@ -28,6 +29,7 @@ _COLUMN_NAMES = {
     "object": ("object", "obj", "o", "tail", "target", "to", "value", "entity2", "node2"),
     "id": ("graph", "graphid", "g", "id"),
     "text": ("text", "sentence", "reference"),
+    "template": ("template",),
 }
 _SAMPLE_LINES = 100
 
@@ -39,13 +41,18 @@ def read_table(file: IO[bytes], name: str, ledger: Ledger, separator: str) -> It
     rows = _rows(chain(sample, lines), _best_separator(sample, separator, name), name, ledger)
     # A graph's rows need not be together.
     with closing(scratch_database()) as database:
-        database.execute("CREATE TABLE facts (id, line, s, p, o, text)")
-        database.executemany("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?)", _facts(rows, name, ledger))
+        database.execute("CREATE TABLE facts (id, line, s, p, o, text, template)")
+        database.executemany("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?, ?)", _facts(rows, name, ledger))
         together = "SELECT min(line) OVER (PARTITION BY id) AS first, * FROM facts ORDER BY first, line"
         for (line, id_), group in groupby(database.execute(together), key=lambda fact: fact[:2]):
             facts = list(group)
             texts = filter(None, dict.fromkeys(one_line(fact[6]) for fact in facts))
-            yield Graph(id_, tuple(plain_triple(*fact[3:6]) for fact in facts), tuple(texts), source=f"{name}:{line}")
+            template, *others = [*dict.fromkeys(fact[7] for fact in facts if fact[7])] or [None]
+            if others:
+                raise InputError(f"{name}:{line}: the rows of {id_!r:.80} have different templates. Keep one.")
+            triples = tuple(plain_triple(*fact[3:6]) for fact in facts)
+            parse_template(template or "", f"{name}:{line}")
+            yield Graph(id_, triples, tuple(texts), source=f"{name}:{line}", template=template)
 
 
 def _facts(rows: Iterator[Row], name: str, ledger: Ledger) -> Iterator[tuple[str | int, ...]]:
@@ -63,7 +70,8 @@ def _facts(rows: Iterator[Row], name: str, ledger: Ledger) -> Iterator[tuple[str
         elif empty := [role for role in (*_ROLES, "id") if values.get(role) == ""]:
             fault = f"has no {empty[0]}. Fill the cell in, or remove the row."
         else:
-            yield values.get("id", values["subject"]), line, *map(values.__getitem__, _ROLES), values.get("text", "")
+            parts = (values.get(role, "") for role in (*_ROLES, "text", "template"))
+            yield values.get("id", values["subject"]), line, *parts
             continue
         ledger.bad(InputError(f"{name}:{line}: {fault}"), text)
 

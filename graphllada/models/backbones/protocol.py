@@ -20,17 +20,11 @@ class Output(NamedTuple):
     """`[chosen, vocabulary]`"""
 
 
-class Backbone(Protocol):
-    network: nn.Module
-    """The transformers model, which LoRA is added to in place."""
+class Tokens(Protocol):
+    """A language model's words."""
+
     vocabulary: Vocabulary
-    embeddings: nn.Embedding
-    width: int
-    """Of the hidden states. The embeddings may be narrower."""
-    heads: int
     max_positions: int
-    cacheable: bool
-    """Whether it can run under block attention. If not, every position must see every other."""
     opening: Sequence[int]
     """Tokens before the triples of a prompt."""
     closing: Sequence[int]
@@ -40,6 +34,17 @@ class Backbone(Protocol):
         """Tokens of plain text: "<mask>" in a name is spelled, never special."""
 
     def decode(self, tokens: Sequence[int]) -> str: ...
+
+
+class Backbone(Tokens, Protocol):
+    network: nn.Module
+    """The transformers model, which LoRA is added to in place."""
+    embeddings: nn.Embedding
+    width: int
+    """Of the hidden states. The embeddings may be narrower."""
+    heads: int
+    cacheable: bool
+    """Whether it can run under block attention. If not, every position must see every other."""
 
     def run(
         self, inputs: Tensor, positions: Tensor, attends: Tensor, chosen: Tensor, cache: CacheView | None
