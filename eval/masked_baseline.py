@@ -1,6 +1,7 @@
 """The bidirectional masked model that Tracformer is compared with: a small ModernBERT, trained from nothing."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -25,17 +26,19 @@ class MaskedBaseline(nn.Module):
         super().__init__()
         self.vocabulary = vocabulary
 
-        def build(inner: int) -> nn.Module:
+        no_special: dict[str, Any] = dict.fromkeys(f"{name}_token_id" for name in ("pad", "bos", "eos", "cls", "sep"))
+
+        def build(inner: int) -> Any:
             config = ModernBertConfig(
                 vocab_size=vocabulary.size + 1,
                 hidden_size=_WIDTH,
                 intermediate_size=inner,
                 num_hidden_layers=_LAYERS,
                 num_attention_heads=_HEADS,
-                global_attn_every_n_layers=1,
+                layer_types=["full_attention"] * _LAYERS,
                 mlp_dropout=dropout,
                 tie_word_embeddings=False,
-                **dict.fromkeys(f"{name}_token_id" for name in ("pad", "bos", "eos", "cls", "sep")),
+                **no_special,
             )
             return ModernBertForMaskedLM(config)
 

@@ -1,5 +1,6 @@
 """The `graphllada` command."""
 
+import gc
 import io
 import logging
 import sys
@@ -29,6 +30,7 @@ for command in (verbalize, report, score, train, evaluate):
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    gc.set_threshold(20_000)  # Reading makes millions of small objects, and hardly a cycle.
     logger = logging.getLogger("graphllada")
     logger.setLevel(logging.INFO)
     logger.handlers = [StderrHandler()]

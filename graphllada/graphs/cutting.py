@@ -24,7 +24,7 @@ def cut(triples: Sequence[Triple], limit: int, large_limit: int | None = None) -
     for star in _stars(triples):
         for group in by_topic(star) if len(star) > size else [star]:
             for part in evenly(group, size):
-                if pieces and len(pieces[-1]) + len(part) <= size and part[0].subject in nodes_of(pieces[-1]):
+                if pieces and len(pieces[-1]) + len(part) <= size and _has(pieces[-1], part[0].subject):
                     pieces[-1] += part
                 else:
                     pieces.append(part)
@@ -37,6 +37,8 @@ def halves(triples: Sequence[Triple]) -> list[Facts]:
 
 
 def evenly(triples: Sequence[Triple], limit: int) -> list[Facts]:
+    if len(triples) <= limit:
+        return [tuple(triples)]
     count = -(-len(triples) // limit)
     bounds = [-(-len(triples) * number // count) for number in range(count + 1)]
     return [tuple(triples[bounds[number] : bounds[number + 1]]) for number in range(count)]
@@ -44,6 +46,8 @@ def evenly(triples: Sequence[Triple], limit: int) -> list[Facts]:
 
 def with_lists(triples: Sequence[Triple], shortest: int, longest: int | None = None) -> list[Triple]:
     """Makes one fact of `shortest` or more that differ only in their objects. It takes the place of the first."""
+    if not shortest or len({(triple.subject.term, triple.relation) for triple in triples}) == len(triples):
+        return list(triples)
     alike: dict[tuple[Node, str, str] | int, list[Triple]] = defaultdict(list)
     subjects = {triple.subject for triple in triples}
     for number, triple in enumerate(triples):
@@ -56,7 +60,7 @@ def with_lists(triples: Sequence[Triple], shortest: int, longest: int | None = N
     for group in alike.values():
         # In a short list, a value with facts of its own is better stated where they can follow it.
         leads_on = len(group) <= 3 and any(triple.object in subjects for triple in group)
-        if len(group) < max(2, shortest) or not shortest or leads_on:
+        if len(group) < max(2, shortest) or leads_on:
             merged += [(places[triple], triple) for triple in group]
         else:
             merged += [(places[part[0]], _listed(part)) for part in evenly(group, longest or len(group))]
@@ -75,7 +79,13 @@ def _listed(group: Sequence[Triple]) -> Triple:
     return replace(group[0], object=Node("list", name, Kind.LIST, members=members)) if len(group) > 1 else group[0]
 
 
+def _has(piece: Facts, node: Node) -> bool:
+    return any(node == triple.subject or node == triple.object for triple in piece)
+
+
 def _is_connected(triples: Sequence[Triple]) -> bool:
+    if all(triple.subject == triples[0].subject for triple in triples):
+        return True
     reached = set(nodes_of(triples[:1]))
     left = list(triples[1:])
     while linked := [triple for triple in left if triple.subject in reached or triple.object in reached]:

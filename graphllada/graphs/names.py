@@ -32,6 +32,7 @@ WIKIDATA_WORDINGS = {
 _TYPE_PREDICATES = {"http://www.w3.org/1999/02/22-rdf-syntax-ns#type", "rdf:type", "a"}
 _WEB_IRI = re.compile(r"https?://[^\s/]+/\S*[^\s/]/?")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\d)(?=[A-Z][a-z])")
+_WRITTEN_DATE = re.compile(r"\d\d? [A-Z][a-z]+ \d{4}")
 _QUANTITY = re.compile(r"[+-]?\d[\d,]*(\.\d+)?( [a-z][A-Za-z /]*)?")
 _ADDRESS_RELATION = re.compile(r"\b(url|uri|website|web site|homepage|home page|web page|link)\b", re.IGNORECASE)
 
@@ -83,7 +84,7 @@ def holds_address(relation: str) -> bool:
 
 
 def kind_of(name: str) -> Kind:
-    if re.fullmatch(r"\d\d? [A-Z][a-z]+ \d{4}", name):
+    if _WRITTEN_DATE.fullmatch(name):
         return Kind.DATE
     return Kind.NUMBER if _QUANTITY.fullmatch(name) else Kind.NAME
 
@@ -91,16 +92,17 @@ def kind_of(name: str) -> Kind:
 def plain_triple(subject: str, predicate: str, object_: str) -> Triple:
     """A triple from untyped strings. Names stay as given, except IRIs, ISO dates and booleans."""
     relation = name_relation(predicate.strip())
-    value = object_.strip()
+    value = one_line(object_)
     if value.lower() in BOOLEANS and value not in ("Yes", "No", "NO"):  # Those also name a band, a film, a country.
         target = Node(value, BOOLEANS[value.lower()], Kind.BOOLEAN)
     else:
-        target = Node(value, one_line(value)) if holds_address(relation) else _plain_node(value)
-    return Triple(_plain_node(subject.strip()), relation, target, predicate.strip())
+        target = Node(value, value) if holds_address(relation) else _plain_node(value)
+    return Triple(_plain_node(one_line(subject)), relation, target, predicate.strip())
 
 
+@lru_cache(maxsize=16)  # A subject comes again and again.
 def _plain_node(term: str) -> Node:
     if written := write_date(term):
         return Node(term, written, Kind.DATE)
-    name = last_part(term) if _WEB_IRI.fullmatch(term) else one_line(term)
+    name = last_part(term) if _WEB_IRI.fullmatch(term) else term
     return Node(term, name, kind_of(name))

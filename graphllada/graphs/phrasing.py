@@ -1,6 +1,7 @@
 """A plain sentence for any fact, made of its own words."""
 
 import re
+from functools import lru_cache
 
 from graphllada.graphs.english import PREPOSITIONS, article, plural
 from graphllada.graphs.names import IS_A
@@ -22,6 +23,7 @@ _SHORTEST_DESCRIPTION, _SHORTEST_PASSAGE = 4, 25
 Parts = tuple[str | Node, ...]
 
 
+@lru_cache(maxsize=1 << 12)
 def is_noun(relation: str) -> bool:
     """Whether "the RELATION of X" is English."""
     words = relation.lower().split()

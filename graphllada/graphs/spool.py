@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator
+from functools import lru_cache
 from tempfile import TemporaryFile
 from typing import Any
 
@@ -46,9 +47,13 @@ class Spool:
 
 
 def _fields(node: Node) -> tuple[str, str, int]:
-    return node.term, node.name, node.kind.value
+    return node.term, node.name, node.kind
 
 
 def _triple(fact: list[Any], rows: list[int]) -> Triple:
-    subject, object_ = Node(fact[0], fact[1], _KINDS[fact[2]]), Node(fact[5], fact[6], _KINDS[fact[7]])
-    return Triple(subject, fact[3], object_, fact[4], tuple(rows))
+    return Triple(_subject(*fact[:3]), fact[3], Node(fact[5], fact[6], _KINDS[fact[7]]), fact[4], tuple(rows))
+
+
+@lru_cache(maxsize=16)
+def _subject(term: str, name: str, kind: int) -> Node:
+    return Node(term, name, _KINDS[kind])

@@ -30,6 +30,9 @@ class Node:
     members: tuple["Node", ...] = field(default=(), compare=False, repr=False)
     """The values that it lists, if it stands for several facts' objects."""
 
+    def __hash__(self) -> int:
+        return hash(self.term) + self.copy
+
     @property
     def implied(self) -> bool:
         """Whether the wording carries it ("is not listed") rather than its name ("no")."""
@@ -45,6 +48,9 @@ class Triple:
     """The relation as the source wrote it."""
     rows: tuple[int, ...] = field(default=(), compare=False, repr=False)
     """From RDF, the number of its own statement, then of those that its names come from."""
+
+    def __hash__(self) -> int:
+        return hash((self.subject.term, self.relation, self.object.term))
 
     @property
     def names(self) -> tuple[str, str, str]:

@@ -94,6 +94,10 @@ class Prompter:
         required = tuple(slots.values()) if pointing else ()
         return Prompt(tuple(triples), tuple(tokens), tuple(facts), canvas, required)
 
+    def room(self, prompt: Prompt) -> int:
+        """The positions left for a canvas. A Tracformer reads the graph beside its text, and not before it."""
+        return self.backbone.max_positions - (0 if self.settings.tracformer else len(prompt.tokens))
+
     def hidden(self, prompt: Prompt) -> Prompt:
         """The prompt with its words masked. Slots stay, since there would be nothing to point at without them."""
         first_node, mask = self.vocabulary.first_node, self.vocabulary.mask

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from graphllada.graphs.names import IS_A
 from graphllada.graphs.triples import Triple
@@ -21,9 +22,14 @@ def people_of(triples: Sequence[Triple]) -> dict[str, str]:
             # Two answers are no answer.
             gender = value.lower() if value.lower() in PRONOUNS else "?"
             people[term] = gender if people.get(term) in (None, "", gender) else "?"
-        elif _PERSONAL_TYPE.fullmatch(value[:100]) if relation == IS_A else _PERSONAL_RELATION.search(relation):
+        elif _PERSONAL_TYPE.fullmatch(value[:100]) if relation == IS_A else _is_personal(relation):
             people.setdefault(term, "")
     return {term: gender.strip("?") for term, gender in people.items()}
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_personal(relation: str) -> bool:
+    return bool(_PERSONAL_RELATION.search(relation))
 
 
 def refer_to_people(text: str, marks: Marks, triples: Sequence[Triple], people: Mapping[str, str]) -> str:

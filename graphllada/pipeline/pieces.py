@@ -60,7 +60,7 @@ class Cutter:
 
     def _plain(self, triples: Sequence[Triple], people: Mapping[str, str]) -> list[Job]:
         pointing = self.model.output == "nodes"
-        opening, facts, closing = [], [], []
+        opening, facts, closing = list[Job](), list[Triple](), list[Job]()
         for triple in dict.fromkeys(triples):
             if not is_passage(triple) or (pointing and triple.relation in self.relations):
                 facts.append(triple)
@@ -80,5 +80,7 @@ class Cutter:
 
     def _tokens(self, triple: Triple) -> float:
         """A guess, so that a dry run cuts as a real one does without a tokenizer."""
-        subject, relation, object_ = (len(name) / _CHARACTERS_PER_TOKEN for name in triple.names)
-        return relation + (min(object_, self.model.name_tokens) if self.model.output == "nodes" else subject + object_)
+        value = len(triple.object.name) / _CHARACTERS_PER_TOKEN
+        if self.model.output == "nodes":
+            return len(triple.relation) / _CHARACTERS_PER_TOKEN + min(value, self.model.name_tokens)
+        return (len(triple.subject.name) + len(triple.relation)) / _CHARACTERS_PER_TOKEN + value

@@ -43,18 +43,19 @@ class Writer:
         self.model, self.settings = model, settings
         self.denoiser = denoiser_of(model, settings, () if all_literal else model.relations)
         self.relations, self.pointing = relations, model.settings.output == "nodes"
+        self.room = model.prompter.room
         self.spell = cache(lambda token: model.backbone.decode([token]))
 
     def fits(self, piece: Sequence[Triple]) -> bool:
         """Whether the backbone has positions for the piece and its canvas."""
         prompt = self._prompt(piece)
-        return prompt.canvas <= self._room(prompt)
+        return prompt.canvas <= self.room(prompt)
 
     def require_room(self, prompt: Prompt, where: str) -> None:
-        if prompt.canvas > self._room(prompt):
+        if prompt.canvas > self.room(prompt):
             raise InputError(
-                f"{where}: the template and its facts need {len(prompt.tokens) + prompt.canvas} positions, and the "
-                f"model has {self.model.backbone.max_positions}. Shorten it, or give its blanks lengths."
+                f"{where}: the template needs {prompt.canvas} positions, and the model has {self.room(prompt)} for it. "
+                "Shorten it, or give its blanks lengths."
             )
 
     def prompts(self, pieces: Sequence[Facts], templates: Sequence[Template | None]) -> list[Prompt]:
@@ -69,7 +70,7 @@ class Writer:
         for number, job in enumerate(jobs):
             if job.template:
                 long, usual = (lay_out(prompts[number], job.template, self.model.prompter, n) for n in (stretch, 1))
-                prompts[number] = long if long.canvas <= self._room(long) else usual
+                prompts[number] = long if long.canvas <= self.room(long) else usual
                 self.require_room(prompts[number], job.source)
         return list(map(self._read, prompts, self._decode(prompts, self.settings.retries), jobs))
 
@@ -99,9 +100,9 @@ class Writer:
                 outputs = decode(self.denoiser, batch, self.settings, self._constraints(batch))
                 decoded |= zip(numbers, outputs, strict=True)
         longer = {
-            number: replace(prompt, canvas=min(2 * prompt.canvas, self._room(prompt)))
+            number: replace(prompt, canvas=min(2 * prompt.canvas, self.room(prompt)))
             for number, prompt in enumerate(prompts)
-            if retries and not decoded[number].ended and prompt.canvas < self._room(prompt)
+            if retries and not decoded[number].ended and prompt.canvas < self.room(prompt)
         }
         if longer:
             decoded |= zip(longer, self._decode(list(longer.values()), retries - 1), strict=True)
@@ -134,9 +135,6 @@ class Writer:
             return Draft(prompt, decoded, text, find_mentions(_named(prompt), text), False, fixed)
         given = (m for m in find_mentions(_named(prompt), text) if any(a <= m.start and m.end <= b for a, b in fixed))
         return Draft(prompt, decoded, text, sorted([*mentions, *given], key=lambda m: m.start), False, fixed)
-
-    def _room(self, prompt: Prompt) -> int:
-        return self.model.backbone.max_positions - len(prompt.tokens)
 
 
 def _named(prompt: Prompt) -> list[Node]:

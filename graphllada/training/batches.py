@@ -51,8 +51,7 @@ class Batches:
 
     def _noise(self, example: Example, rng: random.Random) -> Noised:
         noised = self._mask(self.vary(example, rng) if self.vary else example, rng)
-        length = len(noised.prompt.tokens) + max(index for _, index, _ in noised.cells) + 1
-        if length <= self.prompter.backbone.max_positions:
+        if max(index for _, index, _ in noised.cells) < self.prompter.room(noised.prompt):
             return noised
         # Variation and filler can lengthen an example that only just fitted. Its plain form is known to fit.
         prompt, answer = tokenize(example, self.prompter)
@@ -90,5 +89,8 @@ class Batches:
             return mask_blanks(prompt, answer, {}, vocabulary, rng, car)
         if car and rng.random() >= masking.given:
             return mask_text(prompt, answer, vocabulary, set(range(size)), car)
+        if not car and prompt.triples:  # Writing from nothing, AC meets positions past the text's end.
+            answer = answer + [vocabulary.ends[0]] * rng.randint(0, 4)
+            size = len(answer) + 1
         count = math.ceil(masking.ratio * size) if masking.ratio else noise.count(size, rng)
         return mask_text(prompt, answer, vocabulary, noise.offsets(0, size, count, rng), car)

@@ -24,7 +24,8 @@ def report_data(graphs: Sequence[Graph], dev: Sequence[Graph], examples: Example
     relations = {triple.relation for graph in graphs for triple in graph.triples}
     log.info("Training data: %d graphs, %d texts, %d relations.", len(graphs), len(pairs), len(relations))
     if pairs:
-        triples, words = _spread([len(f) for f, _ in pairs]), _spread([len(text.split()) for _, text in pairs])
+        triples = _spread([len(graph.triples) for graph in graphs for _ in graph.texts])
+        words = _spread([len(text.split()) for _, text in pairs])
         log.info("  Triples per graph: %s. Words per text: %s.", triples, words)
         log.info("  Duplicates: %d pairs repeat an earlier one.", len(pairs) - len(set(pairs)))
     if dev:

@@ -72,8 +72,8 @@ def train(
     graphs, dev = split(graphs, dev, recipe)
     model = _starting_model(recipe, graphs, start_from, processes.loading_device)
     recipe = replace(recipe, model=model.settings)
-    if (own := recipe.model.tracformer) and own.objective != "both":
-        recipe = replace(recipe, decoding=replace(recipe.decoding, generation=own.objective))
+    if own := recipe.model.tracformer:
+        recipe = replace(recipe, decoding=replace(recipe.decoding, generation="ac" if own.objective == "ac" else "car"))
     if recipe.model.reads_graphs and (bare := next((graph for graph in [*graphs, *dev] if not graph.triples), None)):
         raise InputError(f"{bare.source}: is plain text, which only a Tracformer with no graph encoder learns from.")
     if not recipe.model.reads_graphs:
@@ -125,7 +125,7 @@ def _usable_examples(graphs: Sequence[Graph], recipe: Recipe, model: GraphModel)
     candidates, examples.kept = examples.kept, []
     for example in candidates:
         prompt, answer = tokenize(example, model.prompter)
-        if len(prompt.tokens) + max(prompt.canvas, len(answer) + 1) <= model.backbone.max_positions:
+        if max(prompt.canvas, len(answer) + 1) <= model.prompter.room(prompt):
             examples.kept.append(example)
         else:
             examples.left_out.append((example.source, "too long for the backbone", example.text))

@@ -17,7 +17,7 @@ Content = frozenset[tuple[str, ...]]
 
 def facts_of(graph: Graph) -> Content:
     """What makes two graphs the same for a model, whatever their ids and order. Plain text has only its words."""
-    return frozenset([triple.names for triple in graph.triples] or [graph.texts])
+    return frozenset(triple.names for triple in graph.triples) or frozenset([graph.texts])
 
 
 def split(graphs: Sequence[Graph], dev: Sequence[Graph], recipe: Recipe) -> tuple[list[Graph], list[Graph]]:

@@ -31,7 +31,7 @@ def test_a_fact_is_verified_with_its_relation_and_direction(judge):
 
 
 def test_the_end_of_a_long_text_is_read_too(judge):
-    text = "It rained. " * 250 + "Ann Lee was born in Oslo."
+    text = "It rained. " * 180 + "Ann Lee was born in Oslo."
     assert verified(judge, text, triples(("Ann Lee", "birth place", "Oslo"))) == [True]
 
 

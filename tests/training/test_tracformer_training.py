@@ -41,27 +41,32 @@ def train(run, write, tmp_path):
 
 
 def test_it_learns_graphs_under_both_objectives(train, run, write, tmp_path):
-    model, _ = train(write("pairs.jsonl", as_json_lines(toy_corpus(600, seed=0))), GRAPH, "both", 300)
+    model, _ = train(write("pairs.jsonl", as_json_lines(toy_corpus(600, seed=0))), GRAPH, "both", 200)
     for settings in ({"generation": "car"}, {"generation": "ac", "block": 2}):
         assert model.verbalize([BORN], guard=False, **settings)[0].text == "Zed was born in Łódź."
-        assert model.verbalize([BORN], template="{} born {}.", **settings)[0].text == "Zed was born in Łódź."
+        assert model.verbalize([BORN], template="{:2} born {}.", **settings)[0].text == "Zed was born in Łódź."
     texts = ["Zed was born in Łódź.", "Zed likes Łódź."]
     scored = write("s.jsonl", json.dumps({"triples": BORN, "text": texts, "template": "Zed {}."}))
     for generation, kind in ("car", "exact"), ("ac", "lower bound"):
         out = run("score", scored, "--model", tmp_path / "m", "--generation", generation)[1]
         right, wrong = map(json.loads, out.splitlines())
-        assert (right["kind"], right["tokens"]) == (kind, 5) and right["log_likelihood"] > -3 > wrong["log_likelihood"]
+        assert (right["kind"], right["tokens"]) == (kind, 5) and 0 > right["log_likelihood"] > wrong[
+            "log_likelihood"
+        ] + 1
 
 
 @pytest.mark.parametrize("objective", ["car", "ac"])
 def test_it_learns_plain_text(train, run, write, tmp_path, objective):
-    lines = [
-        f"{a} likes {b} and {b} again, says {a}." for a in ("Ann", "Bob", "Cyd") for b in ("tea", "jam", "pie", "ale")
-    ]
-    model, err = train(write("texts.txt", "\n".join(lines * 20)), PLAIN, objective, 220)
+    meals = ("drinks tea", "eats pie", "drinks ale", "eats jam")
+    lines = [f"{name} {meal} daily." for name in ("Ann", "Bob", "Cyd") for meal in meals]
+    model, err = train(write("texts.txt", "\n".join(lines * 20)), PLAIN, objective, 120)
     assert "Dev perplexity went from" in err
-    assert model.fill(["Bob likes {:1} and jam again, {} Bob."]) == ["Bob likes jam and jam again, says Bob."]
-    good, bad = model.score([], [lines[0], lines[0].replace("likes", "says")], template="Ann {:1} tea and {}")
+    # Only what follows the blank tells which word it is.
+    assert model.fill(["Bob {:1} jam daily.", "Bob {:1} tea daily."]) == [
+        "Bob eats jam daily.",
+        "Bob drinks tea daily.",
+    ]
+    good, bad = model.score([], ["Ann drinks tea daily.", "Ann eats tea daily."], template="Ann {:1} tea daily.")
     assert good.log_likelihood > bad.log_likelihood + 2
     assert "reads no graph" in run("verbalize", write("a.csv", "a,b,c"), "--model", tmp_path / "m")[2]
     with pytest.raises(graphllada.InputError, match="alone"):

@@ -67,7 +67,7 @@ class Describer:
         return text.triples
 
     def _state(self, subject: _Subject, row: Row, said: set[tuple[str, str]], text: _Text) -> None:
-        self._fates.skip(row, Reason.NOT_ABOUT)
+        self._fates.rule_out([row.number], Reason.NOT_ABOUT)
         fact = self._claim(subject, row) if wikidata.is_claim(row.predicate) else self._fact(subject, row, text)
         if fact is None:
             return
@@ -95,7 +95,10 @@ class Describer:
     def _fact(self, subject: _Subject, row: Row, text: _Text) -> Triple | Reason | None:
         """None if the statement serves only to name its object."""
         relation, rows = self._names.relation(row.predicate)
-        fresh = is_blank(row.object) and row.object not in self._shared
+        if not is_blank(row.object):
+            reason = self._rules.refusal(row.predicate, relation, subject.nested)
+            return reason or _triple(subject, row, relation, self._value(row.object, relation, text, 0), rows)
+        fresh = row.object not in self._shared
         own = self._store.about(row.object) if fresh else []
         expression = self._expressions.of(row.object, own) if fresh else None
         # Being a kind of what has some topping is having that topping.

@@ -58,7 +58,7 @@ class Expressions:
         return None
 
     def _list(self, cell: str) -> Expression | None:
-        rows, members, visited = [], [], set()
+        rows, members, visited = [], [], set[str]()
         while cell != NIL:
             usable = is_blank(cell) and not any(cell in cells for cells in (self._broken_cells, visited, self._named))
             own = self._store.about(cell) if usable and self._store.uses(cell) == 1 else []

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import chain, groupby, islice
+from operator import itemgetter
 from typing import IO
 
 from graphllada.errors import InputError
@@ -31,6 +32,7 @@ _COLUMN_NAMES = {
     "text": ("text", "sentence", "reference"),
     "template": ("template",),
 }
+_PLAIN_NAMES = {"subject", "relation", "predicate", "object", "head", "tail", "source", "target"}
 _SAMPLE_LINES = 100
 
 
@@ -58,21 +60,25 @@ def read_table(file: IO[bytes], name: str, ledger: Ledger, separator: str) -> It
 def _facts(rows: Iterator[Row], name: str, ledger: Ledger) -> Iterator[tuple[str | int, ...]]:
     columns, header, body = _layout(rows, name)
     width = len(header or _ROLES)
+    # A column that the table lacks reads an empty cell past its end.
+    others = (columns.get(role, width) for role in (*_ROLES, "text", "template"))
+    pick = itemgetter(columns.get("id", columns["subject"]), *others)
     for line, cells, text in body:
         if header and cells[0].lower() == header[0] and [cell.lower() for cell in cells] == header:
             continue  # Two exports joined into one file.
-        values = {role: cells[column] if column < len(cells) else "" for role, column in columns.items()}
+        id_, subject, relation, object_, *rest = pick([*cells, *[""] * (width + 1 - len(cells))])
         if len(cells) > width:
             fault = (
                 f"has {len(cells)} cells where {width} are expected. Put quotes around a value that holds the "
                 "separator, or name the columns in a header: subject, relation, object."
             )
-        elif empty := [role for role in (*_ROLES, "id") if values.get(role) == ""]:
-            fault = f"has no {empty[0]}. Fill the cell in, or remove the row."
-        else:
-            parts = (values.get(role, "") for role in (*_ROLES, "text", "template"))
-            yield values.get("id", values["subject"]), line, *parts
+        elif id_ and subject and relation and object_:
+            yield one_line(id_), line, subject, relation, object_, *rest
             continue
+        else:
+            role = (*_ROLES, "id")[(subject, relation, object_, id_).index("")]
+            fault = f"has no {role}. Fill the cell in, or remove the row."
+            fault += " If it is a title, put a header below it: subject, relation, object." * (not header)
         ledger.bad(InputError(f"{name}:{line}: {fault}"), text)
 
 
@@ -150,5 +156,10 @@ def _layout(rows: Iterator[Row], name: str) -> tuple[dict[str, int], list[str] |
             return columns, [cell.lower() for cell in cells], rows
         above.append((line, cells, text))
         if sum(map(bool, cells)) >= len(_ROLES):
+            if len(named := {cell.lower() for cell in cells} & _PLAIN_NAMES) > 1:
+                raise InputError(
+                    f"{name}:{line}: looks like a header, but of the three columns it names only "
+                    f"{' and '.join(sorted(named))}. Call them subject, relation and object."
+                )
             break
     return {role: column for column, role in enumerate(_ROLES)}, None, chain(above, rows)
