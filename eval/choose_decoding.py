@@ -38,7 +38,7 @@ def main() -> None:
     print(f"{len(graphs)} graphs of {', '.join(held_out)}\n\n| Settings | BLEU | chrF++ | Nodes mentioned |")
     print("|---|---|---|---|")
     for settings in CANDIDATES:
-        results = model.verbalize(graphs, **settings)
+        results = model.verbalize(graphs, guard=False, **settings)
         scores, mentioned = score([result.text for result in results], graphs), node_use(results).nodes_mentioned
         shown = ", ".join(f"{name} = {value}" for name, value in settings.items())
         print(f"| {shown} | {scores.bleu:.1f} | {scores.chrf:.1f} | {mentioned:.1%} |", flush=True)

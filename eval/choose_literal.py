@@ -24,7 +24,7 @@ def main() -> None:
     graphs = random.Random(0).sample(graphs, min(len(graphs), arguments.graphs))
     print(f"{len(graphs)} graphs\n\n| literal | BLEU | chrF++ |\n|---|---|---|")
     for literal in (0, 2, 3, 4):
-        texts = [result.text for result in model.verbalize(graphs, literal=literal)]
+        texts = [result.text for result in model.verbalize(graphs, literal=literal, guard=False)]
         scores = score(texts, graphs)
         print(f"| {literal} | {scores.bleu:.1f} | {scores.chrf:.1f} |", flush=True)
         if arguments.texts:

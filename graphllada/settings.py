@@ -85,6 +85,8 @@ class DecodingSettings:
     """A graph that must be cut is cut into pieces of at most this many facts. 0 is as many as the model takes."""
     guard: bool = True
     """Replaces a text that fails its checks, in the end by a template. Off, the failure is only recorded."""
+    strict_rdf: bool = False
+    """The guard wants an RDF property's own words in the text, even if training met a relation of that name."""
     verify: bool = False
     """Also checks each fact with the `verifier`, an entailment model."""
     verifier: str = "cross-encoder/nli-deberta-v3-small"

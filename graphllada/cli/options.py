@@ -25,6 +25,9 @@ _DECODING = {
     "guard": Annotated[
         bool | None, Option("--guard/--no-guard", help="Write a failing text again, and in the end by template.")
     ],
+    "strict_rdf": Annotated[
+        bool | None, Option("--strict-rdf/--no-strict-rdf", help="Want every RDF property's own words in its text.")
+    ],
     "verify": Annotated[bool | None, Option("--verify/--no-verify", help="Check each fact with an entailment model.")],
     "verifier": Annotated[str | None, Option(help="That model's Hub name or folder.")],
     "lists": Annotated[int | None, Option(min=0, help="This many values of a relation become one list. 0 never.")],

@@ -10,6 +10,8 @@ from graphllada.graphs.triples import Kind, Node, Triple, nodes_of
 
 Facts = tuple[Triple, ...]
 
+_SMALL_GRAPH = 7
+
 
 def cut(triples: Sequence[Triple], limit: int, large_limit: int | None = None) -> list[Facts]:
     """A connected graph within `limit` stays whole. Any other is cut to `large_limit`, a subject at a time.
@@ -58,8 +60,8 @@ def with_lists(triples: Sequence[Triple], shortest: int, longest: int | None = N
     places = {triple: number for number, triple in enumerate(triples)}
     merged = []
     for group in alike.values():
-        # In a short list, a value with facts of its own is better stated where they can follow it.
-        leads_on = len(group) <= 3 and any(triple.object in subjects for triple in group)
+        # In a small graph, a value with facts of its own is better stated where they can follow it.
+        leads_on = len(triples) <= _SMALL_GRAPH and any(triple.object in subjects for triple in group)
         if len(group) < max(2, shortest) or leads_on:
             merged += [(places[triple], triple) for triple in group]
         else:

@@ -18,7 +18,7 @@ _VERBS = frozenset(
 _PARTICIPLE = re.compile(r"[a-z]*[a-df-z]ed|born|built|made|known|written|given|held|found|sold|spoken|taken|shown")
 _ADJECTIVE = re.compile(r"[a-z]+(ed|ble|ly|ive|ic|al|ous|ary|ant|ent|free)|same|open|free|disjoint|similar|close|near")
 _DESCRIBING = re.compile(r"\b(description|comment|abstract|definition|summary|note|biography)$")
-_SHORTEST_DESCRIPTION, _SHORTEST_PASSAGE = 4, 25
+_SHORTEST_PASSAGE = 25
 
 Parts = tuple[str | Node, ...]
 
@@ -33,16 +33,22 @@ def is_noun(relation: str) -> bool:
 
 def is_passage(triple: Triple) -> bool:
     """Whether the value is prose, to be quoted rather than built into a sentence."""
-    words = triple.object.name.count(" ") + 1
-    if words < _SHORTEST_DESCRIPTION or triple.object.kind is not Kind.NAME or triple.object.term.startswith("_:"):
+    value = triple.object
+    if value.kind is not Kind.NAME:
         return False
-    return words >= _SHORTEST_PASSAGE or bool(_DESCRIBING.search(triple.relation))
+    # A blank node's long name is our own, such as a union of classes.
+    return _describes(triple.relation) or (value.name.count(" ") >= _SHORTEST_PASSAGE - 1 and value.term[:2] != "_:")
+
+
+@lru_cache(maxsize=1 << 12)
+def _describes(relation: str) -> bool:
+    return bool(_DESCRIBING.search(relation))
 
 
 def quoted(triple: Triple) -> Parts:
     subject, passage = triple.subject, triple.object
     closed = passage.name.rstrip("\"'”)").endswith((".", "!", "?"))
-    if not _DESCRIBING.search(triple.relation):
+    if not _describes(triple.relation):
         return *plain(triple)[:-2], "“", passage, "”" if closed else "”."
     # A description that opens with its subject's name needs no introduction.
     if closed and subject.name.partition(" (")[0].strip('"') in passage.name[: len(subject.name) + 20]:

@@ -14,25 +14,8 @@ FUNCTION_WORDS = frozenset(
 )
 GENDERED = re.compile(r"\b(he|she|his|her|him|hers|himself|herself)\b", re.IGNORECASE)
 # A sentence can carry these by a preposition, as "born in" does the "place" of "place of birth".
-_GENERIC = frozenset(
-    [
-        "place",
-        "date",
-        "year",
-        "time",
-        "name",
-        "number",
-        "count",
-        "total",
-        "country",
-        "location",
-        "site",
-        "language",
-        "kind",
-        "type",
-        "company",
-    ]
-)
+_GENERIC = {"place", "date", "year", "time", "number", "count", "total", "country", "location", "site", "language"}
+_GENERIC |= {"kind", "type", "company"}
 _FAMILIES = (
     "birth born", "death died dies", "burial buried", "spouse married", "author writer written wrote writing",
     "residence resides lives lived", "located location based situated", "speaks spoken", "child children",

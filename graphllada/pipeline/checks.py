@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from graphllada.graphs.names import IS_A
@@ -31,6 +31,7 @@ def find_problems(
     triples: Sequence[Triple],
     people: Mapping[str, str],
     fixed: Sequence[tuple[int, int]] = (),
+    is_familiar: Callable[[str], bool] = lambda _: False,
 ) -> Iterator[Problem]:
     """Nodes that are missing, and names, numbers, genders and denials that the triples do not support.
 
@@ -58,10 +59,13 @@ def find_problems(
         elif word[0][0].isupper() and _is_name(word, own):
             yield Problem(f"has the name {word[0]}, which the graph lacks")
 
-    denials = sum(triple.object.implied and triple.object.name == "no" for triple in triples)
-    in_relations = sum(len(_NEGATION.findall(triple.relation)) for triple in triples)
-    in_fixed = sum(len(_NEGATION.findall(own[start:end])) for start, end in fixed)
-    if not denials <= len(_NEGATION.findall(own)) <= denials + in_relations + in_fixed:
+    booleans = [triple for triple in triples if triple.object.implied]
+    denials = sum(triple.object.name == "no" and not is_familiar(triple.relation) for triple in booleans)
+    # Training pairs may word a boolean as they like: "Leave your dogs at home".
+    free = sum(is_familiar(triple.relation) for triple in booleans)
+    free += sum(len(_NEGATION.findall(triple.relation)) for triple in triples)
+    free += sum(len(_NEGATION.findall(own[start:end])) for start, end in fixed)
+    if not denials <= len(_NEGATION.findall(own)) <= denials + free:
         yield Problem("denies what the graph affirms, or affirms what it denies")
 
 
@@ -69,11 +73,12 @@ class Relations:
     """Finds the mistakes that a small model makes in wording a relation.
 
     It may word one that it has never met as one that it has, such as "age" as "was born in". So a new relation's own
-    words must stand in the sentence with its object. An RDF property is new even if its words are not: the "genre" of
-    a writer is not performed.
+    words must stand in the sentence with its object. With `strict_rdf`, an RDF property is new even if its words are
+    not: the "genre" of a writer is not performed.
     """
 
-    def __init__(self, trained: Collection[str]) -> None:
+    def __init__(self, trained: Collection[str], strict_rdf: bool = False) -> None:
+        self._strict_rdf = strict_rdf
         self._trained = {frozenset(content_words(relation, generic=True)) for relation in trained}
 
     def is_familiar(self, relation: str) -> bool:
@@ -90,6 +95,10 @@ class Relations:
                 yield Problem(f"does not state the relation “{triple.relation}”", triple)
             elif starts and _is_reversed(triple, own[: starts[0]]):
                 yield Problem(f"states the relation “{triple.relation}” the wrong way round", triple)
+            elif starts and _lacks_verb(triple, own[: starts[0]]):
+                yield Problem(f"has no verb for the relation “{triple.relation}”", triple)
+            elif starts and _takes_over(triple, own[: starts[0]], triples):
+                yield Problem(f"gives other facts to the object of “{triple.relation}”")
             elif not self.is_familiar(triple.relation) and _stutters(triple.relation, own, triples):
                 yield Problem(f"repeats words of the relation “{triple.relation}”", triple)
             elif named[value.term] > facts[value.term] or named[triple.subject.term] > facts[triple.subject.term]:
@@ -97,7 +106,7 @@ class Relations:
 
     def _has_words(self, triple: Triple, sentence: str) -> bool:
         relation, wanted = triple.relation, content_words(triple.relation)
-        if self.is_familiar(relation) and not triple.object.implied and not (wanted and "://" in triple.predicate):
+        if self.is_familiar(relation) and not (self._strict_rdf and wanted and "://" in triple.predicate):
             return True
         wanted, words = wanted or content_words(relation, generic=True), re.findall(r"\w+", sentence.lower())
         found = sum(any(is_form_of(word, stem) for word in words) for stem in wanted)
@@ -111,7 +120,7 @@ def _stutters(relation: str, text: str, triples: Sequence[Triple]) -> bool:
     given = " ".join(triple.relation for triple in triples).lower()
     return any(
         text.lower().count(word) > given.count(word) or word + word[-4:] in text
-        for word in content_words(relation)
+        for word in content_words(relation, generic=True)
         if len(word) > 3
     )
 
@@ -119,8 +128,20 @@ def _stutters(relation: str, text: str, triples: Sequence[Triple]) -> bool:
 def _is_reversed(triple: Triple, before: str) -> bool:
     """ "Abacab is an artist of Genesis", where Genesis is the artist. `before` is the text up to the object."""
     noun = triple.relation.removeprefix("has ")
-    claim = rf"\b(is|was|are|were) (an? |the )?{re.escape(noun)}s? (of|in|for) (the )?$"
+    claim = rf"\b(is|was|are|were) (an? |the )?{re.escape(noun)}s? (of |in |for |from |called )?(the )?$"
     return is_noun(noun) and bool(re.search(claim, before[-len(noun) - 30 :]))
+
+
+def _lacks_verb(triple: Triple, before: str) -> bool:
+    """ "Ann given name Bea", or "was made in 2006 and screenwriter Bob"."""
+    bare = rf"(^|\. |{_COVERED} and ){_COVERED}* ?{re.escape(triple.relation)}s? (by )?$"
+    return is_noun(triple.relation) and not triple.relation.endswith("ing") and bool(re.search(bare, before))
+
+
+def _takes_over(triple: Triple, before: str, triples: Sequence[Triple]) -> bool:
+    """ "The architect of the stadium, Populous, has a capacity", where the object has no facts of its own."""
+    apposition = re.search(rf"\bThe {re.escape(triple.relation)}s? of (the )?{_COVERED}+, (the )?$", before)
+    return bool(apposition) and all(other.subject != triple.object for other in triples)
 
 
 def _own_words(text: str, mentions: Sequence[Mention]) -> str:

@@ -15,21 +15,21 @@ from graphllada.pipeline.verifying import verify
 from graphllada.pipeline.writing import Draft, Writer
 from graphllada.settings import DecodingSettings
 
-# Added to `literal` for a second attempt. Among several facts the larger would break sentences.
-_PULL_AMONG_FACTS, _PULL_ALONE = 2.0, 4.0
+# Added to `literal` for further attempts. Among several facts the larger ones would break sentences.
+_PULL_AMONG_FACTS, _PULLS_ALONE = 2.0, (4.0, 6.0)
 
 
 class Guard:
     def __init__(self, model: GraphModel, settings: DecodingSettings, judge: Entailment | None) -> None:
-        self.settings, self.judge, self.relations = settings, judge, Relations(model.relations)
+        self.settings, self.judge, self.relations = settings, judge, Relations(model.relations, settings.strict_rdf)
         self.writer = Writer(model, settings, self.relations)
-        self._among, self._alone = (
+        self._among, *self._alone = (
             Writer(model, _another_way(settings, model, pull), self.relations, all_literal=True)
-            for pull in (_PULL_AMONG_FACTS, _PULL_ALONE)
+            for pull in (_PULL_AMONG_FACTS, *_PULLS_ALONE)
         )
 
     def write(self, jobs: Sequence[Job]) -> list[list[Passage]]:
-        """One passage for each job, or several where it had to be split. n facts take fewer than 4n attempts."""
+        """One passage for each job, or several where it had to be split. n facts take fewer than 5n attempts."""
         written = {n: [_by_rule(job.triples, "quotation")] for n, job in enumerate(jobs) if job.quoted}
         written |= {n: [job.kept] for n, job in enumerate(jobs) if job.kept}
         templated = {n: job for n, job in enumerate(jobs) if job.template}
@@ -48,7 +48,8 @@ class Guard:
         attempt(self.writer, waiting)
         if retrying:
             attempt(self._among, [n for n in waiting if written[n][0].problems and len(jobs[n].triples) > 1])
-            attempt(self._alone, [n for n in waiting if written[n][0].problems and len(jobs[n].triples) == 1])
+            for writer in self._alone:
+                attempt(writer, [n for n in waiting if written[n][0].problems and len(jobs[n].triples) == 1])
         waiting = [number for number in waiting if written[number][0].problems and self.settings.guard]
 
         divisible = [n for n in failed + (waiting if retrying else []) if len(jobs[n].triples) > 1]
@@ -99,7 +100,9 @@ class Guard:
         triples = draft.prompt.triples
         problems = [Problem("does not end")] * (not draft.decoded.ended)
         problems += [Problem("has a name with no words to state its fact")] * draft.bare_names
-        problems += find_problems(draft.text, draft.mentions, triples, job.people, draft.fixed)
+        problems += find_problems(
+            draft.text, draft.mentions, triples, job.people, draft.fixed, self.relations.is_familiar
+        )
         # A template's author has chosen the words for its relations.
         if self.writer.pointing and self.settings.literal and not job.template:
             problems += self.relations.misworded(draft.text, draft.mentions, triples)

@@ -14,6 +14,7 @@ from graphllada.graphs.triples import Graph, Triple, check_characters, nodes_of
 from graphllada.models.entailment import Entailment
 from graphllada.models.graph_model import GraphModel
 from graphllada.models.saving import refuse_to_overwrite, save_model
+from graphllada.pipeline.flow import with_pronouns
 from graphllada.pipeline.guard import Guard
 from graphllada.pipeline.inputs import as_graphs
 from graphllada.pipeline.passages import Job, Passage
@@ -91,12 +92,12 @@ class Verbalizer:
         `earlier` finds the result to revise for a graph, if it has one.
         """
         guard, cutter = self.prepare(**decoding), self.cutter(**decoding)
-        open_graphs: deque[tuple[Graph, int]] = deque()
+        open_graphs: deque[tuple[Graph, list[Job]]] = deque()
 
         def jobs() -> Iterator[Job]:
             for graph in as_graphs(graphs):
                 own = cutter(graph, earlier(graph))
-                open_graphs.append((graph, len(own)))
+                open_graphs.append((graph, own))
                 yield from own
 
         waiting, batches = jobs(), 1
@@ -104,9 +105,11 @@ class Verbalizer:
         while chunk := list(islice(waiting, batches * guard.settings.batch_size)):
             written += guard.write(chunk)
             batches = min(2 * batches, _BATCHES_AT_ONCE)
-            while open_graphs and open_graphs[0][1] <= len(written):
-                graph, count = open_graphs.popleft()
-                passages = [passage for _ in range(count) for passage in written.popleft()]
+            while open_graphs and len(open_graphs[0][1]) <= len(written):
+                graph, own = open_graphs.popleft()
+                passages = [passage for _ in own for passage in written.popleft()]
+                if not any(job.template or job.kept for job in own):
+                    passages = with_pronouns(passages, own[0].people)
                 yield _result(graph, passages, guard.writer if trace else None)
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> None:

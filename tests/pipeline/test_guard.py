@@ -37,6 +37,12 @@ def model(toy_model):
         ("Ann was born in Oslo. Ann was born in 30.", [("Ann", "age", "30")], "does not state the relation “age”"),
         ("Ann was born in Oslo and is buried in Rome.", [("Ann", "place of burial", "Rome")], None),
         ("Ann was born in Oslo and is an artist of Bob.", [("Ann", "artist", "Bob")], "wrong way round"),
+        ("Ann was born in Oslo and is artist Bob.", [("Ann", "artist", "Bob")], "wrong way round"),
+        ("Ann was born in Oslo and artist Bob.", [("Ann", "artist", "Bob")], "has no verb"),
+        ("Ann was born in Oslo. Ann artist Bob.", [("Ann", "artist", "Bob")], "has no verb"),
+        ("The artist of Ann, Bob, was born in Oslo.", [("Ann", "artist", "Bob")], "gives other facts"),
+        ("Ann was born in Oslo and in Lee.", [("Ann", "birth name", "Lee")], "does not state the relation"),
+        ("Ann was born in Oslo. Ann's sport is a sport like Judo.", [("Ann", "sport", "Judo")], "repeats words"),
         ("Ann was born in Oslo, which is in Oslo.", [], "more often than it has facts"),
     ],
 )
@@ -66,7 +72,7 @@ def test_whatever_the_model_writes_every_node_is_named_after_a_bounded_effort(ba
     for graph, result in zip(graphs, model.verbalize(graphs), strict=True):
         assert {result.text[s.start : s.end] for s in result.spans} == {node.name for node in nodes_of(graph.triples)}
         assert result.fallback and not result.problems
-    assert len(graphs) * 2 <= len(attempts) < 4 * sum(len(graph.triples) for graph in graphs)
+    assert len(graphs) * 2 <= len(attempts) < 5 * sum(len(graph.triples) for graph in graphs)
 
 
 def test_many_values_become_one_list_with_a_span_each(model):
@@ -95,3 +101,26 @@ def test_graphs_are_read_only_a_little_ahead_of_their_results(model):
     taken = []
     results = model.stream((taken.append(number) or [BORN] for number in range(10_000)), batch_size=4)
     assert next(results).text == "Ann was born in Oslo." and len(taken) <= 5
+
+
+def test_a_boolean_that_was_trained_on_may_be_worded_in_any_way():
+    facts, text = triples(("Ann", "dogs allowed", "no")), "Leave your pets at home, says Ann."
+    mentions = find_mentions(nodes_of(facts), text)
+    for trained, count in (["dogs allowed"], 0), ([], 2):
+        relations = Relations(trained)
+        found = [*find_problems(text, mentions, facts, {}, (), relations.is_familiar)]
+        assert len([*found, *relations.misworded(text, mentions, facts)]) == count
+
+
+def test_an_rdf_property_can_be_held_to_its_own_words(model):
+    graph = [("Ann", "http://e.org/friend", "Bob")]
+    loose, strict = (model.verbalize([graph], literal=0.01, strict_rdf=flag)[0].text for flag in (False, True))
+    assert (loose, strict) == ("Ann likes Bob.", "The friend of Ann is Bob.")
+
+
+@pytest.mark.parametrize(("gender", "pronoun"), [("female", "Her height"), ("unknown", "The height of Ann")])
+def test_a_given_gender_is_used_where_no_one_else_could_be_meant(model, gender, pronoun):
+    graph = [("Ann", "gender", gender), ("Ann", "height", "2"), ("Ann", "mother", "Cyd"), ("Ann", "weight", "3")]
+    (result,) = model.verbalize([graph], literal=0.01, retries=0, plan=False)
+    assert f". {pronoun} is 2. " in result.text and result.text.endswith("Cyd. The weight of Ann is 3.")
+    assert all(result.text[span.start : span.end] == span.term for span in result.spans)
