@@ -62,3 +62,27 @@ def test_it_is_small_and_has_its_recipes_settings(model):
     assert sum(path.stat().st_size for path in DEFAULT_MODEL.rglob("*.*")) < 25_000_000
     assert model.model.settings == read_recipe(ROOT / "train/held-out.toml").model
     assert model.decoding == read_recipe(ROOT / "train/default.toml").decoding
+
+
+@pytest.mark.parametrize(
+    ("template", "text"),
+    [
+        (
+            "Born in {}, {} is best known for {}.",
+            "Born in London, Ada Lovelace is best known for the Analytical Engine.",
+        ),
+        (
+            "Ada Lovelace {} London and is known for {}.",
+            "Ada Lovelace was born in London and is known for the Analytical Engine.",
+        ),
+    ],
+)
+def test_it_writes_around_fixed_text(model, template, text):
+    graph = [("Ada Lovelace", "birthPlace", "London"), ("Ada Lovelace", "knownFor", "the Analytical Engine")]
+    assert model.verbalize([graph], template=template)[0].text == text
+
+
+def test_douglas_adams_reads_as_the_docs_show(model, data):
+    (result,) = model.verbalize(graphllada.read(data / "rdf/wikidata-Q42.ttl"))
+    shown = (ROOT / "docs/real-graphs.md").read_text(encoding="utf-8").replace("\n> ", " ")
+    assert result.text in shown and "born in Cambridge on 11 March 1952" in result.text

@@ -41,7 +41,7 @@ class Entailment:
         premises, hypotheses = (list(side) for side in zip(*pairs, strict=True))
         windows = self._tokenizer(
             premises,
-            [hypothesis[: self._positions] for hypothesis in hypotheses],
+            list(map(self._fitted, hypotheses)),
             truncation="only_first",
             max_length=self._positions,
             return_overflowing_tokens=True,
@@ -61,3 +61,9 @@ class Entailment:
             for number, odds in zip(numbers, (logits[:, self._entailed] - others).tolist(), strict=True):
                 best[owners[number]] = max(best[owners[number]], odds)
         return best
+
+    def _fitted(self, hypothesis: str) -> str:
+        """Leaves half the positions for the premise. Only a relation of hundreds of words is cut."""
+        tokens = self._tokenizer(hypothesis, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
+        beyond = tokens["offset_mapping"][self._positions // 2 :]
+        return hypothesis[: beyond[0][0]] if beyond else hypothesis

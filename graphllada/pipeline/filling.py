@@ -66,7 +66,8 @@ def read_back(
         text += filling + " " * (bool(filling) and after[:1].isalnum() and filling[-1] not in "(-/“")
         fixed.append((len(text), len(text) + len(after)))
         text += after
-    return text, mentions, fixed
+    unstopped = template.ends_open and not template.fixed[-1] and text[-1:].isalnum()
+    return text + "." * unstopped, mentions, fixed
 
 
 def _needs_space(before: str, filling: str, starts_with_name: bool) -> bool:

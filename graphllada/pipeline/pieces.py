@@ -31,10 +31,14 @@ class Cutter:
 
     def __call__(self, graph: Graph, earlier: Result | None = None) -> list[Job]:
         people, where = people_of(graph.triples), graph.source or f"graph {graph.id}"
-        if (written := graph.template or self.decoding.template) and not earlier:
-            return self._around(parse_template(written, where), graph.triples, people, where)
+        written = graph.template or self.decoding.template
         if earlier:
-            return revise(earlier, graph.triples, lambda triples: self._plain(triples, people))
+            jobs = revise(earlier, graph.triples, lambda triples: self._plain(triples, people))
+            # A sentence written anew would lack the template's fixed text, so the template is filled again.
+            if not written or all(job.kept for job in jobs):
+                return jobs
+        if written:
+            return self._around(parse_template(written, where), graph.triples, people, where)
         return self._plain(graph.triples, people)
 
     def _around(

@@ -89,7 +89,10 @@ class Result:
             version = json.loads(line)["format_version"]
             if version != RESULT_FORMAT_VERSION:
                 raise InputError(f"{source}: has format {version!r:.20}, which is newer. Upgrade graphllada.")
-            return _adapter().validate_json(line)
+            result = _adapter().validate_json(line)
+            if not len(result.triples) == len(result.terms) == len(result.checks):
+                raise ValueError("its lists differ in length")
+            return result
         except InputError:
             raise
         except (ValueError, KeyError, TypeError, RecursionError) as error:

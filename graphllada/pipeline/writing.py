@@ -7,6 +7,7 @@ from functools import cache
 from graphllada.decoding.constraints import BlankCoverage, Coverage
 from graphllada.decoding.loop import Decoded, decode
 from graphllada.decoding.protocol import Constraint
+from graphllada.decoding.scoring import log_likelihoods
 from graphllada.errors import InputError
 from graphllada.graphs.cutting import Facts
 from graphllada.graphs.templates import Template
@@ -72,7 +73,8 @@ class Writer:
                 long, usual = (lay_out(prompts[number], job.template, self.model.prompter, n) for n in (stretch, 1))
                 prompts[number] = long if long.canvas <= self.room(long) else usual
                 self.require_room(prompts[number], job.source)
-        return list(map(self._read, prompts, self._decode(prompts, self.settings.retries), jobs))
+        drafts = list(map(self._read, prompts, self._decode(prompts, self.settings.retries), jobs))
+        return self._or_names_alone(drafts, jobs) if self.pointing and self.settings.coverage else drafts
 
     def trajectory(self, draft: Draft) -> tuple[Commit, ...]:
         vocabulary, decoded = self.model.vocabulary, draft.decoded
@@ -84,6 +86,26 @@ class Writer:
             else:
                 commits.append(Commit("" if token == vocabulary.filler else self.spell(token), step, confidence))
         return tuple(commits)
+
+    def _or_names_alone(self, drafts: list[Draft], jobs: Sequence[Job]) -> list[Draft]:
+        """A template with a blank for each missing node may want just their names, which a model tends to overshoot.
+
+        So it is also filled that way, and the text that is likelier as a whole is kept.
+        """
+        others: dict[int, tuple[Prompt, Job]] = {}
+        for number, (draft, job) in enumerate(zip(drafts, jobs, strict=True)):
+            missing = len(set(draft.prompt.required) - set(draft.prompt.given))
+            if job.template and missing and job.template.blanks == (None,) * missing:
+                template = replace(job.template, blanks=(1,) * missing)
+                others[number] = lay_out(draft.prompt, template, self.model.prompter), replace(job, template=template)
+        decoded = self._decode([prompt for prompt, _ in others.values()], retries=0)
+        for (number, (prompt, job)), tokens in zip(others.items(), decoded, strict=True):
+            pair = [drafts[number], self._read(prompt, tokens, job)]
+            texts = [[token for token in d.decoded.tokens if token != self.model.vocabulary.filler] for d in pair]
+            free = [replace(prompt, canvas=len(text), given=(), open_blanks=()) for text in texts]
+            first, second = log_likelihoods(self.denoiser, free, texts, left_to_right=True)
+            drafts[number] = pair[second > first]
+        return drafts
 
     def _prompt(self, piece: Sequence[Triple]) -> Prompt:
         return self.model.prompter.prompt(untangle(piece) if self.pointing else piece)

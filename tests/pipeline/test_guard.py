@@ -1,4 +1,8 @@
+from functools import cache
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from toy import random_model, toy_corpus, triples
 
 import graphllada
@@ -10,6 +14,7 @@ from graphllada.pipeline.verbalizer import Verbalizer
 from graphllada.settings import DecodingSettings
 
 BORN = ("Ann", "birth place", "Oslo")
+loaded = cache(graphllada.load)
 
 
 @pytest.fixture
@@ -73,6 +78,21 @@ def test_whatever_the_model_writes_every_node_is_named_after_a_bounded_effort(ba
         assert {result.text[s.start : s.end] for s in result.spans} == {node.name for node in nodes_of(graph.triples)}
         assert result.fallback and not result.problems
     assert len(graphs) * 2 <= len(attempts) < 5 * sum(len(graph.triples) for graph in graphs)
+
+
+ODD = st.text(st.sampled_from([*"aZ1 .,'(\\[_東\0", "\U000f0000"]), min_size=1, max_size=5).filter(str.strip)
+ENDS = ODD | st.sampled_from(["Ann", "yes", "no", "male", "5", "1815-12-10", "list", "_:b1", "the end."])
+RELATIONS = ODD | st.sampled_from(["has", "has a", "is", "of", "gender", "description", "a", "friend", "birth place"])
+
+
+@settings(max_examples=40)
+@given(st.lists(st.tuples(ENDS, RELATIONS, ENDS), min_size=1, max_size=9))
+def test_any_graph_gets_a_text_that_names_every_node(toy_model, graph):
+    (result,) = loaded(toy_model).verbalize([graph], retries=0, lists=2, literal=1)
+    assert not result.missing and not result.problems and "failed" not in result.checks
+    assert {fact for piece in result.pieces for fact in piece.triples} == set(result.triples)
+    names = {name.lower() for subject, _, object_ in result.triples for name in (subject, object_)}
+    assert {result.text[span.start : span.end].lower() for span in result.spans} <= names
 
 
 def test_many_values_become_one_list_with_a_span_each(model):

@@ -76,7 +76,8 @@ class Store:
         run("CREATE INDEX by_subject ON quads (s, p)")
         run("CREATE INDEX by_graph ON quads (g) WHERE g != ''")
         run("CREATE TABLE groups (first INTEGER PRIMARY KEY, g, s)")
-        run("INSERT INTO groups SELECT min(rowid), g, iif(g = '', s, '') FROM quads GROUP BY 2, 3 ORDER BY 1")
+        subject = "CASE g WHEN '' THEN s ELSE '' END"
+        run(f"INSERT INTO groups SELECT min(rowid), g, {subject} FROM quads GROUP BY 2, 3 ORDER BY 1")
 
     def groups(self, rows: range) -> Iterator[tuple[str, str]]:
         """Each (named graph, "") and ("", subject outside them) whose first statement is among the rows."""
