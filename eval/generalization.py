@@ -167,7 +167,7 @@ def main() -> None:
         torch.manual_seed(0)
         model: Any = GraphTracformer(tokenizer, SETTINGS)
         if name == "masked":
-            model = MaskedBaseline(model.vocabulary, size_of(model), OWN.dropout)
+            model = MaskedBaseline(model.vocabulary, size_of(model))
         print(f"{name}: {size_of(model):,} parameters", flush=True)
         if not weights.exists():
             fit(model, name == "tracformer-car", learned, arguments.steps)
