@@ -47,7 +47,7 @@ def test_an_unfamiliar_relation_keeps_its_words(model):
             [("Ann Lee", "birthPlace", "Oslo"), ("Ann Lee", "residence", "Oslo")],
         ]
     )
-    assert father.text == "The father of Ada Lovelace is Lord Byron."
+    assert father.text == "Ada Lovelace's father is Lord Byron."
     assert re.search("(lives|resides|lived) in Oslo|resident of Oslo", home.text) and "born in Oslo" in home.text
 
 

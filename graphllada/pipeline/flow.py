@@ -9,7 +9,9 @@ from graphllada.pipeline.people import PRONOUNS
 
 _PRONOUNS_IN_A_ROW = 3
 # After one of these the reader has met someone else, whom "he" could mean.
-_BRINGS_A_PERSON = re.compile(r"(er|or|ent|child|sibling|spouse|friend|relative|knows| by| of| to| with)s?$")
+_BRINGS_A_PERSON = re.compile(
+    r"((?<!gend)(?<!numb)er|or|ent|child|sibling|spouse|friend|relative|knows| by| of| to| with)s?$"
+)
 
 
 def with_pronouns(passages: Sequence[Passage], people: Mapping[str, str]) -> list[Passage]:

@@ -30,5 +30,5 @@ def test_an_empty_prediction_keeps_its_line(write):
 def test_node_use_by_hand():
     terms = (("a", "r", "b"), ("a", "r", "c"), ("a", "r", "d"))
     spans = tuple(NodeSpan(0, 1, term) for term in "aaabbc")
-    use = node_use([Result("1", "", terms, terms, spans, (), missing=("d",), finished=True)])
+    use = node_use([Result("1", "", terms, terms, (), spans, (), False, (), missing=("d",), finished=True)])
     assert (use.nodes_mentioned, use.nodes_repeated) == (3 / 4, 1 / 4)
