@@ -186,9 +186,25 @@ class ModelSettings:
 
 
 @dataclass(frozen=True, config=STRICT)
+class BaselineSettings:
+    """A seq2seq or causal language model that is given the triples as a line of text."""
+
+    model: str = "google-t5/t5-small"
+    revision: str | None = None
+    prompt: Annotated[str, Field(pattern=r"\{facts\}")] = "Write a short text that states these facts: {facts}"
+    beams: Positive = 1
+    dropout: bool = True
+    """Whether training uses the model's own dropout."""
+    embeddings: bool = True
+    """Whether training changes the token embeddings and the output layer, as it does every other weight."""
+
+
+@dataclass(frozen=True, config=STRICT)
 class DataSettings:
     """Which pairs are learned from, and how often each is varied."""
 
+    name: Words | None = None
+    """What `evaluate` says that the model was trained on. By default, the names of the training files."""
     hold_out: tuple[str, ...] = ()
     """Categories kept out of training. Dev scores then come from these alone."""
     all_nodes: bool = False
@@ -269,6 +285,8 @@ class Recipe:
     masking: MaskingSettings = field(default_factory=MaskingSettings)
     training: TrainingSettings = field(default_factory=TrainingSettings)
     decoding: DecodingSettings = field(default_factory=lambda: DecodingSettings(block=4, lambda_=0.1, literal=2))
+    baseline: BaselineSettings | None = None
+    """With this table a baseline is fine-tuned, in stage 2, and only [training], `name` and `hold_out` apply."""
 
     def needs_node_tokens(self) -> bool:
         data = self.data
@@ -311,6 +329,6 @@ def read_recipe(path: Path, base: Recipe | None = None) -> Recipe:
     """Keys that the file does not give are those of `base`."""
     values = read_toml(path, "recipe")
     for table, keys in asdict(base or Recipe()).items():
-        if isinstance(values.setdefault(table, {}), dict):
+        if keys is not None and isinstance(values.setdefault(table, {}), dict):
             values[table] = keys | values[table]
     return parse(Recipe, values, str(path))

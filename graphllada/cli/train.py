@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -54,6 +55,8 @@ def train(
     if not speaks:
         logging.getLogger("graphllada").setLevel(logging.ERROR)
     settings = read_recipe(recipe) if recipe else Recipe()
+    if settings.baseline and (start or backbone):
+        raise InputError(f"{recipe}: its [baseline] table says where to start. Leave out --from and --backbone.")
 
     graphs, dev_graphs = _read(train, format, "train"), _read(dev or [], format, "dev")
 
@@ -68,7 +71,8 @@ def train(
     training = override(settings.training, minutes=minutes, trackers=track)
     if epochs is not None:
         training = replace(training, stage2=replace(override(training.stage2, epochs=epochs), steps=None))
-    settings = replace(settings, model=override(model, precision=precision), training=training)
+    data = replace(settings.data, name=settings.data.name or " + ".join(path.resolve().name for path in train))
+    settings = replace(settings, model=override(model, precision=precision), data=data, training=training)
 
     with progress_bar(speaks) as bar:
         task = bar.add_task("Preparing", total=None)
@@ -82,16 +86,8 @@ def train(
                 best = " (best so far)" if scores and progress.best_step == progress.step else ""
                 log.info("Step %d of %d: loss %.3f%s%s", progress.step, schedule.steps, entry["loss"], scores, best)
 
-        run.train(
-            settings,
-            graphs,
-            output,
-            dev=dev_graphs,
-            start_from=start_from,
-            resume=resume,
-            overwrite=overwrite,
-            observe=show,
-        )
+        fit = run.train_baseline if settings.baseline else partial(run.train, start_from=start_from)
+        fit(settings, graphs, output, dev=dev_graphs, resume=resume, overwrite=overwrite, observe=show)
     log.info("The model is in %s.", output)
 
 

@@ -23,7 +23,7 @@ class Scores:
 def require_references(graphs: Sequence[Graph]) -> None:
     for graph in graphs:
         if not graph.texts:
-            raise InputError(f"{graph.source or graph.id}: has no reference text to score against. Give it a `text`.")
+            raise InputError(f"{graph.place}: has no reference text to score against. Give it a `text`.")
 
 
 def score(texts: Sequence[str], graphs: Sequence[Graph]) -> Scores:

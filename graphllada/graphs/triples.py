@@ -74,6 +74,11 @@ class Graph:
     template: str | None = None
     """Text to write around, with {} for each blank."""
 
+    @property
+    def place(self) -> str:
+        """How a message points at it."""
+        return self.source or f"graph {self.id}"
+
 
 def nodes_of(triples: Iterable[Triple]) -> tuple[Node, ...]:
     """The distinct nodes, in order of first appearance."""
@@ -100,7 +105,7 @@ def untangle(triples: Iterable[Triple], where: Callable[[Node], bool] = lambda _
 
 def check_graph(graph: Graph) -> Graph:
     """Refuses what no reader's syntax rules out, and no model can state."""
-    where = graph.source or f"graph {graph.id}"
+    where = graph.place
     if not graph.triples:
         raise InputError(f"{where}: has no triples. Give it at least one.")
     parse_template(graph.template or "", where)

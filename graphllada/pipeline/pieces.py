@@ -30,7 +30,7 @@ class Cutter:
     """Those that the model was trained on."""
 
     def __call__(self, graph: Graph, earlier: Result | None = None) -> list[Job]:
-        people, where = people_of(graph.triples), graph.source or f"graph {graph.id}"
+        people, where = people_of(graph.triples), graph.place
         written = graph.template or self.decoding.template
         if earlier:
             jobs = revise(earlier, graph.triples, lambda triples: self._plain(triples, people))

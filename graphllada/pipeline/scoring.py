@@ -44,7 +44,7 @@ def score_texts(writer: Writer, cases: Sequence[tuple[Graph, Template, str]]) ->
 
 def _canvases(writer: Writer, graph: Graph, template: Template, text: str) -> tuple[Prompt, list[int]]:
     """The template's canvas, and the same with the text in its blanks."""
-    model, where = writer.model, graph.source or f"graph {graph.id}"
+    model, where = writer.model, graph.place
     if (fillings := template.fillings(text)) is None:
         raise InputError(
             f"{where}: the text {text!r:.80} lacks some of the template's fixed text. Correct one of them."

@@ -72,7 +72,7 @@ class Verbalizer:
             raise InputError(f"there are {len(found)} graphs. Give a list with a text for each.")
         cases = []
         for number, graph in enumerate(found):
-            where = graph.source or f"graph {graph.id}"
+            where = graph.place
             if not (own := graph.texts if texts is None else [texts[number]]):
                 raise InputError(f"{where}: has no text to score. Give it a `text`.")
             template = parse_template(graph.template or writer.settings.template or "{}", where)

@@ -60,7 +60,10 @@ class Processes:
             if not isinstance(model, GraphLLaDA):
                 raise InputError("a Tracformer has no frozen backbone to shard. Use the DDP configuration.")
             self._shard(model)
-        broadcast([weight.data for weight in model.learned().values()])
+        self.share(model.learned().values())
+
+    def share(self, weights: Iterable[nn.Parameter]) -> None:
+        broadcast([weight.data for weight in weights])
 
     def _shard(self, model: GraphLLaDA) -> None:
         if model.settings.precision == "4bit":
@@ -84,8 +87,10 @@ class Processes:
         learning = [weight for weight in weights if weight.requires_grad]
         # A weight that one process's batches did not use may have been used by another's.
         gradients = [torch.zeros_like(weight) if weight.grad is None else weight.grad for weight in learning]
-        flat = self.accelerator.reduce(torch.cat([gradient.flatten() for gradient in gradients]), "sum")
-        for weight, summed in zip(learning, flat.split([weight.numel() for weight in learning]), strict=True):
+        if self.count > 1:
+            flat = self.accelerator.reduce(torch.cat([gradient.flatten() for gradient in gradients]), "sum")
+            gradients = list(flat.split([weight.numel() for weight in learning]))
+        for weight, summed in zip(learning, gradients, strict=True):
             weight.grad = summed.view_as(weight)
 
     def map(self, work: Callable[[Sequence[T]], list[U]], items: Sequence[T]) -> list[U]:

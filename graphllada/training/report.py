@@ -14,7 +14,6 @@ from graphllada.training.examples import Examples
 from graphllada.training.splitting import Content, facts_of
 
 LEFT_OUT = "left-out.jsonl"
-SAMPLES = 3
 _LISTED = 20
 log = logging.getLogger(__name__)
 

@@ -22,7 +22,8 @@ class Schedule:
         def length(stage: Stage) -> int:
             return math.ceil(stage.epochs * examples / per_step) if stage.steps is None else stage.steps
 
-        first = length(settings.stage1) if recipe.model.graph_encoder and not recipe.model.tracformer else 0
+        has_first = recipe.model.graph_encoder and not (recipe.model.tracformer or recipe.baseline)
+        first = length(settings.stage1) if has_first else 0
         return Schedule(settings, first, first + length(settings.stage2))
 
     def stage(self, step: int) -> int:

@@ -1,4 +1,4 @@
-"""The training loop. Stage 1 trains the graph modules against a frozen language model, and stage 2 adds LoRA."""
+"""The training loop: steps, dev scores, checkpoints and the best weights."""
 
 import math
 import time
@@ -10,21 +10,15 @@ import torch
 from torch import Tensor
 
 from graphllada.errors import InputError
-from graphllada.evaluation.metrics import score
 from graphllada.graphs.triples import Graph
 from graphllada.models.atomic import write_atomically
-from graphllada.models.card import CARD, model_card
-from graphllada.models.graph_llada import GraphLLaDA
-from graphllada.models.graph_model import GraphModel
-from graphllada.models.saving import json_file, model_files
-from graphllada.pipeline.verbalizer import Verbalizer
-from graphllada.settings import DataSettings, Recipe
-from graphllada.training.batches import Batches, tokenize
+from graphllada.models.provenance import provenance_file
+from graphllada.models.saving import json_file
+from graphllada.settings import Recipe
 from graphllada.training.checkpoints import Checkpoint, Progress, merit
-from graphllada.training.examples import Example, build_examples
-from graphllada.training.objective import Objective
+from graphllada.training.learner import Learner
 from graphllada.training.processes import Processes
-from graphllada.training.report import SAMPLES, card_summary
+from graphllada.training.report import card_summary
 from graphllada.training.schedule import Schedule
 
 HISTORY = "history.json"
@@ -34,26 +28,20 @@ Observer = Callable[[Progress, Schedule], None]
 class Trainer:
     def __init__(
         self,
-        model: GraphModel,
+        learner: Learner,
         recipe: Recipe,
-        examples: Sequence[Example],
         dev: Sequence[Graph],
         folder: Path,
         processes: Processes,
+        trained_on: Sequence[str],
     ) -> None:
-        self.model, self.recipe, self.dev, self.folder = model, recipe, dev, folder
-        self.processes, self.accelerator = processes, processes.accelerator
-        self.schedule = Schedule.of(recipe, len(examples))
+        self.learner, self.recipe, self.dev, self.folder, self.trained_on = learner, recipe, dev, folder, trained_on
+        self.processes, self.accelerator, self.weights = processes, processes.accelerator, learner.weights
+        self.schedule = Schedule.of(recipe, learner.pairs)
         if self.schedule.steps == 0:
             raise InputError("the recipe gives no training steps. Give a stage some epochs or steps.")
-        model.relations |= {triple.relation for example in examples for triple in example.triples}
-        self.batches = Batches(examples, model.prompter, recipe)
-        if recipe.training.gradient_checkpointing and isinstance(model, GraphLLaDA):
-            model.checkpoint_gradients()
-        processes.place(model)
-        self.objective, self.weights = Objective(model), model.learned()
         decay = recipe.training.weight_decay
-        self.optimizer = torch.optim.AdamW(self.weights.values(), betas=(0.9, 0.98), weight_decay=decay)
+        self.optimizer = torch.optim.AdamW(self.weights.values(), betas=(0.9, 0.98), weight_decay=decay, fused=True)
         self.best_weights: dict[str, Tensor] = {}
         self.accelerator.init_trackers("graphllada")
 
@@ -63,8 +51,7 @@ class Trainer:
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": checkpoint.optimizer})
 
     def score_start(self, progress: Progress, trained: bool) -> None:
-        # An untrained model seldom ends a text, and retrying each would cost more than a short run does.
-        progress.before = self._dev_scores(0, retries=None if trained else 0)
+        progress.before = self._dev_scores(0, trained)
 
     def run(self, progress: Progress, observe: Observer) -> None:
         """Trains to the end of the schedule or of the time budget, and leaves the best weights in the model."""
@@ -83,12 +70,12 @@ class Trainer:
                 if self.processes.is_main and (evaluating or progress.step % settings.checkpoint_every == 0):
                     moments = self.optimizer.state_dict()["state"]
                     Checkpoint(progress, dict(self.weights), self.best_weights, moments).write(self.folder)
-                if progress.best_step == progress.step:
+                if progress.best_step == progress.step and not self._done(progress):
                     self._publish(progress)
                 observe(progress, self.schedule)
         except torch.OutOfMemoryError as error:
             raise InputError(
-                f"{self.model.device} ran out of memory at step {progress.step + 1}. In the recipe, turn on "
+                f"{self.accelerator.device} ran out of memory at step {progress.step + 1}. In the recipe, turn on "
                 "gradient_checkpointing, or lower batch_size and raise accumulate, or lower the precision."
             ) from error
         finally:
@@ -96,7 +83,6 @@ class Trainer:
                 tracker.finish()
         self._load(self.best_weights)
         self._publish(progress)
-        self.model.eval()
 
     def _since(self, started: float) -> float:
         """All processes must agree on the time, since it sets the learning rate and ends the run."""
@@ -107,15 +93,12 @@ class Trainer:
 
     def _step(self, progress: Progress) -> float:
         settings, step, processes = self.recipe.training, progress.step, self.processes
-        self.model.train()
-        for name, weight in self.weights.items():
-            weight.requires_grad_(self.schedule.stage(step) == 2 or name.startswith("graph."))
         own_loss = 0.0
         first = step * settings.accumulate
         for number in range(first + processes.rank, first + settings.accumulate, processes.count):
             # Dropout draws from the batch's own seed: there is no generator state to store, or to differ by process.
             torch.manual_seed(settings.seed * 1_000_000_007 + number)
-            loss = self.objective(self.batches[number]) / settings.accumulate
+            loss = self.learner.loss(number, self.schedule.stage(step)) / settings.accumulate
             loss.backward()
             own_loss += loss.item()
         processes.sum_gradients(self.weights.values())
@@ -132,35 +115,10 @@ class Trainer:
         self.accelerator.log({"train/loss": total, "train/learning_rate": rate, "train/gradient_norm": norm}, step + 1)
         return total
 
-    def _dev_scores(self, step: int, retries: int | None = None) -> dict[str, Any]:
-        if not self.dev:
-            return {}
-        verbalizer = Verbalizer(self.model.eval(), self.recipe.decoding)
-        if not self.model.settings.reads_graphs:
-            return {"perplexity": self._dev_perplexity(step)}
-
-        def write(part: Sequence[Graph]) -> list[str]:
-            """Unguarded, or templates would hide what the model gets wrong."""
-            return [result.text for result in verbalizer.verbalize(part, retries=retries, guard=False)]
-
-        texts = self.processes.map(write, self.dev)
-        scores = score(texts, self.dev)
-        self.accelerator.log({"dev/bleu": scores.bleu, "dev/chrf": scores.chrf}, step)
-        return {"bleu": scores.bleu, "chrf": scores.chrf, "texts": texts[:SAMPLES]}
-
-    @torch.no_grad()
-    def _dev_perplexity(self, step: int) -> float:
-        """Of the masked tokens, under the same masks each time."""
-        examples = build_examples(self.dev, DataSettings(), self.recipe.model).kept
-        limit = self.model.backbone.max_positions
-        fitting = [example for example in examples if len(tokenize(example, self.model.prompter)[1]) + 1 < limit]
-        if not fitting:
-            raise InputError(f"every dev text is longer than the model's {limit} positions. Give it more layers.")
-        batches = Batches(fitting, self.model.prompter, self.recipe)
-        count = -(-len(batches.examples) // self.recipe.training.batch_size)
-        perplexity = math.exp(sum(float(self.objective(batches[number])) for number in range(count)) / count)
-        self.accelerator.log({"dev/perplexity": perplexity}, step)
-        return perplexity
+    def _dev_scores(self, step: int, trained: bool = True) -> dict[str, Any]:
+        scores = self.learner.dev_scores(self.dev, trained) if self.dev else {}
+        self.accelerator.log({f"dev/{name}": value for name, value in scores.items() if name != "texts"}, step)
+        return scores
 
     def _evaluate(self, progress: Progress) -> None:
         steps = progress.step - (progress.history[-1]["step"] if progress.history else 0)
@@ -174,10 +132,10 @@ class Trainer:
 
     def _publish(self, progress: Progress) -> None:
         if self.processes.is_main:
-            card = model_card(self.model.settings, card_summary(progress, len(self.batches.examples), len(self.dev)))
             record = {"best_step": progress.best_step, "before": progress.before, "history": progress.history}
-            files = {CARD: card, HISTORY: json_file(record)} | model_files(self.model, self.recipe.decoding)
-            write_atomically(self.folder, files)
+            files = {HISTORY: json_file(record)} | provenance_file(self.trained_on)
+            summary = card_summary(progress, self.learner.pairs, len(self.dev))
+            write_atomically(self.folder, files | self.learner.files(summary))
 
     @torch.no_grad()
     def _load(self, weights: Mapping[str, Tensor]) -> None:

@@ -11,7 +11,6 @@ import torch
 from transformers import BitsAndBytesConfig, PreTrainedModel
 
 from graphllada.errors import InputError
-from graphllada.models.backbones.onednn import use_onednn
 from graphllada.settings import Precision
 
 
@@ -46,7 +45,6 @@ class Weights:
             raise ValueError(f"it has no weights for {min(report['missing_keys'])}")
         if report["unexpected_keys"] and not spare_allowed:
             raise ValueError(f"its weight {min(report['unexpected_keys'])} has no place in the model")
-        use_onednn(network)
         return network.eval().requires_grad_(False)
 
 
