@@ -20,6 +20,7 @@ Generation = Literal["ac", "car"]
 Order = Literal["confidence", "left-to-right", "random"]
 Precision = Literal["auto", "float32", "bfloat16", "4bit"]
 NoiseSchedule = Literal["linear", "cosine", "spans", "entities-first", "relations-first"]
+Layout = Literal["text", "markdown", "latex"]
 S = TypeVar("S")
 
 STRICT = ConfigDict(extra="forbid", allow_inf_nan=False)
@@ -92,6 +93,16 @@ class DecodingSettings:
     verifier: str = "cross-encoder/nli-deberta-v3-small"
     seed: Count = 0
     batch_size: Positive = 32
+
+
+@dataclass(frozen=True, config=STRICT)
+class EvaluationSettings:
+    ter: bool = True
+    entailment: bool | None = None
+    """Whether omissions and inventions are counted. By default they are for a data set with no references."""
+    checker: str = "cross-encoder/nli-deberta-v3-small"
+    sample: Positive | None = None
+    """Entailment and the judge read only this many graphs of each data set, the same for every system."""
 
 
 @dataclass(frozen=True, config=STRICT)

@@ -38,6 +38,11 @@ def toy_model(backbone, tmp_path_factory):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("GRAPHLLADA_CACHE", str(tmp_path / "cache" / "evaluate.sqlite"))
+
+
 @pytest.fixture
 def write(tmp_path):
     def write_file(name, content):

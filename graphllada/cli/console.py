@@ -2,6 +2,9 @@
 
 import logging
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
@@ -26,3 +29,16 @@ def progress_bar(enabled: bool = True) -> Progress:
         redirect_stdout=False,
         disable=not (enabled and console.is_terminal),
     )
+
+
+@contextmanager
+def one_task_at_a_time() -> Iterator[Callable[[str, int | None], Callable[[int], None]]]:
+    """Gives a function that shows a task of some size in place of the last, and returns what advances it."""
+    with progress_bar() as bar:
+
+        def begin(description: str, size: int | None) -> Callable[[int], None]:
+            for task in bar.task_ids:
+                bar.remove_task(task)
+            return partial(bar.advance, bar.add_task(description, total=size))
+
+        yield begin

@@ -1,56 +1,122 @@
 """`graphllada evaluate`"""
 
 import json
-from dataclasses import asdict
+import os
+from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-import graphllada
 from graphllada.cli import options
-from graphllada.cli.console import progress_bar
+from graphllada.cli.console import one_task_at_a_time
 from graphllada.errors import InputError
+from graphllada.graphs.readers.formats import Format
+from graphllada.settings import EvaluationSettings, Layout, override
+
+if TYPE_CHECKING:
+    from graphllada.graphs.triples import Graph
+
+Named = tuple[str | None, str]
 
 
 @options.with_decoding
 def evaluate(
-    data: Annotated[list[Path], Argument(help="Graphs with reference texts.")],
-    model: Annotated[list[str] | None, Option(help='A folder, a Hub name or "default". Repeatable.')] = None,
-    predictions: Annotated[list[Path] | None, Option(help="A file with a line per graph. Repeatable.")] = None,
-    as_json: Annotated[bool, Option("--json", help="Print an object per system and data set.")] = False,
+    data: Annotated[list[str], Argument(help="Graphs, with or without reference texts. NAME=DATA gives one a name.")],
+    model: Annotated[
+        list[str] | None,
+        Option(
+            help='"default", "template", or a folder or Hub name: ours, seq2seq or causal. [NAME=]MODEL, repeatable.'
+        ),
+    ] = None,
+    predictions: Annotated[
+        list[str] | None, Option(help="A file with a line per graph, or a folder of them. [NAME=]PATH, repeatable.")
+    ] = None,
+    against: Annotated[
+        str | None, Option(help="The system that the others are compared with. By default, the first.")
+    ] = None,
+    train: Annotated[
+        list[str] | None, Option(help="Training data to report the overlap with. [NAME=]DATA, repeatable.")
+    ] = None,
+    trained_on: Annotated[
+        list[str] | None, Option(help="SYSTEM=WHAT, for a system that has no record of it. Repeatable.")
+    ] = None,
+    leave_out: Annotated[list[str] | None, Option(help="A category of graphs that is not scored. Repeatable.")] = None,
+    ter: Annotated[
+        bool | None, Option("--ter/--no-ter", help="TER is the slowest of the scores by references.")
+    ] = None,
+    entailment: Annotated[
+        bool | None,
+        Option("--entailment/--no-entailment", help="Count omissions and inventions. By default, with no references."),
+    ] = None,
+    checker: Annotated[str | None, Option(help="The entailment model's Hub name or folder.")] = None,
+    judge: Annotated[str | None, Option(help="A chat model that compares texts: Hub name, folder or API name.")] = None,
+    judge_url: Annotated[str | None, Option(help="The OpenAI-compatible endpoint that serves the judge.")] = None,
+    sample: Annotated[int | None, Option(min=1, help="Entailment and the judge read only this many graphs.")] = None,
+    table: Annotated[Layout, Option(help="How the tables are written.")] = "text",
+    as_json: Annotated[bool, Option("--json", help="Print an object per system and data set, and no table.")] = False,
+    parts: Annotated[bool, Option("--parts", help="Add tables by graph size and by reference length.")] = False,
+    cache: Annotated[
+        Path, Option(envvar="GRAPHLLADA_CACHE", help="Where texts and verdicts are kept, so a stopped run continues.")
+    ] = Path("~/.cache/graphllada/evaluate.sqlite"),
+    no_cache: Annotated[bool, Option("--no-cache", help="Keep nothing, and reuse nothing.")] = False,
     format: options.Format = None,
     device: options.Device = None,
     precision: options.Precision = None,
     **decoding: Any,
 ) -> None:
-    """Score models or files of predictions with BLEU and chrF++. With neither, score the shipped model."""
-    from graphllada.evaluation.coverage import node_use
-    from graphllada.evaluation.metrics import require_references, score
-    from graphllada.evaluation.predictions import read_predictions
+    """Score systems on data sets. Those given one NAME are a system's seeds. With none, score the shipped model."""
+    from graphllada.evaluation import benchmark
+    from graphllada.evaluation.cache import Cache
+    from graphllada.evaluation.chats import Endpoint, LocalChat
+    from graphllada.evaluation.data_sets import read_data_set
+    from graphllada.evaluation.layouts import lay_out
+    from graphllada.evaluation.systems import TEMPLATE, Model, System, Template, predictions_in
+    from graphllada.evaluation.tables import tables
+
+    settings = override(EvaluationSettings(), ter=ter, entailment=entailment, checker=checker, sample=sample)
+    if judge_url and not judge:
+        raise InputError("--judge-url needs the name of the model that it serves. Add --judge NAME.")
+    systems: list[System] = [file for name, path in _named(predictions) for file in predictions_in(Path(path), name)]
+    for name, source in _named(model or ([] if predictions else ["default"])):
+        own = Model(name or source, source, device, precision or "auto", decoding)
+        systems.append(Template(own.name) if source == TEMPLATE else own)
+    stated = {name or what: what for name, what in _named(trained_on)}
+    if unknown := {*stated, *filter(None, [against])} - {system.name for system in systems}:
+        known = ", ".join(dict.fromkeys(system.name for system in systems))
+        raise InputError(f"{min(unknown)}: no system has this name. Choose from {known}.")
+    systems.sort(key=lambda system: system.name != against)
+
+    data_sets = [read_data_set(path, name, format, leave_out or ()) for name, path in _named(data)]
+    if unknown := set(leave_out or ()) - {graph.category for own in data_sets for graph in own.everything}:
+        raise InputError(f"--leave-out: no graph has the category {min(unknown)!r}. Check its spelling.")
+    training = _training_data(_named(train), _named(data), format)
+    chat = None if not judge else Endpoint(judge, judge_url) if judge_url else LocalChat(judge, device)
+    with closing(Cache(None if no_cache else cache.expanduser())) as kept, one_task_at_a_time() as begin:
+        rows = benchmark.evaluate(
+            systems, data_sets, settings, training=training, chat=chat, cache=kept, device=device, begin=begin
+        )
+    rows = [row | {"trained_on": stated.get(row["system"], row["trained_on"])} for row in rows]
+    print(json.dumps(rows, indent=2, ensure_ascii=False) if as_json else lay_out(tables(rows, parts), table))
+
+
+def _named(arguments: Sequence[str] | None) -> list[Named]:
+    """NAME=VALUE, unless that is itself a path. A name may hold "=", as in "λ=0.5=runs/model"."""
+    named: list[Named] = []
+    for argument in arguments or ():
+        cuts = [place for place, character in enumerate(argument) if character == "="]
+        cut = next((cut for cut in [-1, *cuts] if os.path.exists(argument[cut + 1 :])), cuts[-1] if cuts else -1)  # noqa: PTH110
+        if not argument[cut + 1 :]:
+            raise InputError(f"{argument!r}: has no value. Write NAME=VALUE, or the value alone.")
+        named.append((argument[: max(cut, 0)] or None, argument[cut + 1 :]))
+    return named
+
+
+def _training_data(given: Sequence[Named], tested: Sequence[Named], format: Format | None) -> dict[str, list["Graph"]]:
+    """By default, the training parts of the releases whose test parts are scored."""
     from graphllada.graphs.corpus import read_graphs
+    from graphllada.graphs.readers.reading import part_of_release
 
-    if predictions and len(data) > 1:
-        raise InputError("a file of predictions belongs to one data set. Run evaluate once for each.")
-    data_sets = {str(path): read_graphs(path, format, split="test") for path in data}
-    rows: list[dict[str, Any]] = []
-    for name, graphs in data_sets.items():
-        require_references(graphs)
-        for path in predictions or []:
-            scores = score(read_predictions(path, len(graphs)), graphs)
-            rows.append({"system": str(path), "data": name} | asdict(scores))
-    for system in model or ([] if predictions else ["default"]):
-        verbalizer = graphllada.load(system, device=device, precision=precision or "auto")
-        for name, graphs in data_sets.items():
-            with progress_bar() as bar:
-                results = list(bar.track(verbalizer.stream(graphs, **decoding), len(graphs), description=name))
-            scores = score([result.text for result in results], graphs)
-            rows.append({"system": system, "data": name} | asdict(scores) | asdict(node_use(results)))
-    print(json.dumps(rows, indent=2, ensure_ascii=False) if as_json else _table(rows))
-
-
-def _table(rows: list[dict[str, Any]]) -> str:
-    lines = ["  BLEU  chrF++  graphs  system, data"]
-    lines += ["{bleu:6.1f}  {chrf:6.1f}  {graphs:6d}  {system}, {data}".format(**row) for row in rows]
-    signatures = ("BLEU {bleu_signature}\nchrF++ {chrf_signature}".format(**row) for row in rows)
-    return "\n".join([*lines, "", *dict.fromkeys(signatures)])
+    sources = given or [(name, path) for name, path in tested if part_of_release(Path(path), "train")]
+    return {name or path: read_graphs(path, format, split="train") for name, path in sources}

@@ -1,1 +1,1 @@
-"""Scores against references."""
+"""Scoring systems on data sets."""

@@ -10,12 +10,13 @@ from tempfile import TemporaryDirectory
 import torch
 
 from graphllada.errors import InputError, first_line
-from graphllada.evaluation.language_model import LanguageModel
+from graphllada.evaluation.language_model import LanguageModel, writes_left_to_right
 from graphllada.graphs.names import one_line
 from graphllada.graphs.triples import Graph
 from graphllada.models.backbones.loading import quiet_transformers
+from graphllada.models.backbones.weights import Weights
 from graphllada.models.hub import locate
-from graphllada.models.saving import json_file
+from graphllada.models.saving import CONFIG, json_file
 from graphllada.settings import BaselineSettings, Precision, parse
 
 BASELINE = "baseline.json"
@@ -63,6 +64,16 @@ class Baseline:
             files = {path.name: path.read_bytes() for path in Path(scratch).iterdir()}
         own = {"format_version": BASELINE_FORMAT_VERSION, "baseline": asdict(self.settings)}
         return files | {BASELINE: json_file(own)}
+
+
+def is_baseline(folder: Path) -> bool:
+    """Whether the folder holds a seq2seq or causal model, and not one of ours or a backbone for one."""
+    if (folder / CONFIG).exists() or not (folder / "config.json").exists():
+        return False
+    try:
+        return writes_left_to_right(Weights(folder).config)
+    except (OSError, ValueError, TypeError) as error:
+        raise InputError(f"{folder / 'config.json'}: is damaged: {first_line(error)}. Copy it again.") from error
 
 
 def _read_settings(folder: Path, name: str) -> BaselineSettings:

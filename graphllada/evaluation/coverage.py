@@ -1,26 +1,29 @@
-"""How fully, and how often, results name their graphs' nodes."""
+"""How fully, and how often, a text names its graph's nodes."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from graphllada.pipeline.results import Result
+from graphllada.graphs.triples import Graph, nodes_of
+from graphllada.mentions.finding import find_mentions
 
 
 @dataclass(frozen=True)
 class NodeUse:
-    nodes_mentioned: float
-    """The share of nodes that their text names."""
-    nodes_repeated: float
-    """The share of nodes named more often than they have facts, so at least once for nothing."""
+    nodes: int
+    """Without those that wording implies, such as "yes"."""
+    mentioned: int
+    repeated: int
+    """Named more often than they have facts, so at least once for nothing."""
 
 
-def node_use(results: Sequence[Result]) -> NodeUse:
-    mentioned = missing = repeated = 0
-    for result in results:
-        facts = Counter(term for subject, _, object_ in result.terms for term in (subject, object_))
-        mentions = Counter(span.term for span in result.spans)
-        mentioned += len(mentions)
-        missing += len(result.missing)
-        repeated += sum(count > facts[term] for term, count in mentions.items())
-    return NodeUse(mentioned / (mentioned + missing), repeated / (mentioned + missing))
+def node_use(text: str, graph: Graph) -> NodeUse:
+    named = [node for node in nodes_of(graph.triples) if not node.implied]
+    facts = Counter(node for triple in graph.triples for node in (triple.subject, triple.object))
+    mentions = Counter(mention.node for mention in find_mentions(named, text))
+    return NodeUse(len(named), len(mentions), sum(count > facts[node] for node, count in mentions.items()))
+
+
+def share_mentioned(texts: Sequence[str], graphs: Sequence[Graph]) -> float:
+    uses = list(map(node_use, texts, graphs))
+    return sum(use.mentioned for use in uses) / sum(use.nodes for use in uses)

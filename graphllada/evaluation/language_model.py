@@ -1,6 +1,6 @@
 """A seq2seq or causal language model from the Hub or a folder, run by transformers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, cast
 
@@ -8,7 +8,7 @@ import torch
 from safetensors import SafetensorError
 from torch import Tensor
 from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
-from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
+from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_NAMES, MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
 from graphllada.errors import InputError, first_line
 from graphllada.models.backbones.loading import quiet_transformers
@@ -18,14 +18,21 @@ from graphllada.settings import Precision
 _UNLIMITED = 1 << 20
 
 
+def writes_left_to_right(config: Mapping[str, Any]) -> bool:
+    """transformers has a causal class for BERT too, which its published weights do not suit."""
+    family = config.get("model_type")
+    is_causal = family in MODEL_FOR_CAUSAL_LM_MAPPING_NAMES and family not in MODEL_FOR_MASKED_LM_MAPPING_NAMES
+    return is_causal or bool(config.get("is_encoder_decoder"))
+
+
 class LanguageModel:
     def __init__(self, folder: Path, precision: Precision = "auto", device: torch.device | str = "cpu") -> None:
         weights = Weights(folder, precision, device)
         try:
             with quiet_transformers():
                 self.is_seq2seq = bool(weights.config.get("is_encoder_decoder"))
-                if not self.is_seq2seq and weights.config["model_type"] in MODEL_FOR_MASKED_LM_MAPPING_NAMES:
-                    raise ValueError("it is a masked language model")
+                if not writes_left_to_right(weights.config):
+                    raise ValueError("it is another kind of model")
                 kind = AutoModelForSeq2SeqLM if self.is_seq2seq else AutoModelForCausalLM
                 self.network: Any = weights.load(kind, spare_allowed=True)
                 self.tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)

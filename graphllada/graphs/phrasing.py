@@ -78,6 +78,11 @@ def plain(triple: Triple) -> Parts:
     return subject, f" is {article(relation)} {relation} " if counted else f" is {relation} ", value, "."
 
 
+def sentence_for(triple: Triple) -> str:
+    sentence = "".join(part.name if isinstance(part, Node) else part for part in plain(triple))
+    return sentence.removesuffix(".") if triple.object.name.endswith(".") else sentence
+
+
 def _boolean(subject: Node, relation: str, holds: bool) -> Parts:
     verb, _, rest = relation.partition(" ")
     if verb == "has" and rest:

@@ -17,7 +17,7 @@ _TOKENS_AT_ONCE = 2048
 
 class Entailment:
     def __init__(self, name: str, device: torch.device | str = "cpu") -> None:
-        folder = locate(name, _REVISIONS.get(name))
+        self.folder = folder = locate(name, _REVISIONS.get(name))
         try:
             with quiet_transformers():
                 weights = Weights(folder, "float32", device)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from graphllada.graphs.names import IS_A
-from graphllada.graphs.phrasing import plain
-from graphllada.graphs.triples import Kind, Node, Triple
+from graphllada.graphs.phrasing import sentence_for
+from graphllada.graphs.triples import Kind, Triple
 from graphllada.mentions.finding import Mention
 from graphllada.models.entailment import Entailment
 
@@ -29,9 +29,9 @@ def fact_scores(judge: Entailment, cases: Sequence[Case]) -> list[tuple[float, f
     pairs: list[tuple[str, str]] = []
     for text, mentions, triple in cases:
         premise, fact = _disguised(text, mentions, triple)
-        pairs.append((premise, _sentence(fact)))
+        pairs.append((premise, sentence_for(fact)))
         if is_directed(triple):
-            pairs.append((premise, _sentence(replace(fact, subject=fact.object, object=fact.subject))))
+            pairs.append((premise, sentence_for(replace(fact, subject=fact.object, object=fact.subject))))
     scores = iter(judge.log_odds(pairs))
     return [(next(scores), next(scores) if is_directed(triple) else float("-inf")) for _, _, triple in cases]
 
@@ -64,7 +64,3 @@ def _disguised(text: str, mentions: Sequence[Mention], triple: Triple) -> tuple[
         cursor = mention.end
     subject, value = (replace(n, name=names.get(n.term, n.name[:_LONGEST_NAME])) for n in (triple.subject, value))
     return "".join([*parts, text[cursor:]]), replace(triple, subject=subject, object=value)
-
-
-def _sentence(triple: Triple) -> str:
-    return "".join(part.name if isinstance(part, Node) else part for part in plain(triple))

@@ -92,9 +92,7 @@ class BaselineLearner:
         return text_scores(self.baseline.write, dev, self.processes)
 
     def files(self, summary: str) -> dict[str, bytes]:
-        card = (
-            f"# A graph-to-text baseline\n\n{summary}\n\nScore it with `graphllada evaluate DATA --baseline FOLDER`.\n"
-        )
+        card = f"# A graph-to-text baseline\n\n{summary}\n\nScore it with `graphllada evaluate DATA --model FOLDER`.\n"
         return {CARD: card.encode()} | self.baseline.files()
 
     def _shuffle(self, epoch: int) -> list[Pair]:

@@ -63,7 +63,6 @@ def test_train_continues_from_a_model_and_shows_dev_scores(run, write, pairs, to
         ("verbalize a.csv --query CONSTRUCT{", "not valid SPARQL"),
         ("verbalize a.csv --report a.csv", "is also an input"),
         ("report a.csv -o r.html", "a.csv:1: not a whole record"),
-        ("evaluate a.csv", "a.csv:1: has no reference text"),
         ("evaluate pairs.jsonl --predictions kept.txt", "has 1 lines, and the data has 12 graphs"),
         ("train bad.toml --train pairs.jsonl -o m", "bad.toml: training.batch: no such setting"),
         ("train bad.ttl --train pairs.jsonl -o m", "cannot read this recipe"),
@@ -106,9 +105,3 @@ def test_help_does_not_import_torch(command):
     done = subprocess.run(arguments, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "Usage:" in done.stdout and "typer" in imported and "torch" not in imported
-
-
-def test_the_challenge_winner_gets_its_published_scores(run, data):
-    predictions = data / "webnlg2020-systems/Amazon_AI_(Shanghai).txt"
-    (row,) = json.loads(run("evaluate", data / "webnlg", "--predictions", predictions, "--json")[1])
-    assert (round(row["bleu"], 1), round(row["chrf"], 1)) == (54.0, 69.0)

@@ -9,7 +9,7 @@ from transformers import AutoModelForMaskedLM
 
 import graphllada
 from graphllada.settings import DataSettings, MaskingSettings, Stage
-from graphllada.training import trainer
+from graphllada.training import learner
 from graphllada.training.run import train
 from graphllada.training.schedule import Schedule
 
@@ -79,8 +79,8 @@ def test_a_resumed_run_equals_an_unbroken_one(backbone, tmp_path, killed_at):
 
 def test_the_best_checkpoint_is_kept(backbone, tmp_path, monkeypatch):
     scores = iter([0, 10, 30, 20])  # The first is from before training.
-    real_score = trainer.score
-    monkeypatch.setattr(trainer, "score", lambda *pair: replace(real_score(*pair), bleu=next(scores), chrf=0))
+    real_score = learner.score
+    monkeypatch.setattr(learner, "score", lambda *pair: replace(real_score(*pair), bleu=next(scores), chrf=0))
     snapshots = {}
 
     def snapshot(progress, schedule):

@@ -71,16 +71,24 @@ def open_inputs(path: Path, format: Format | None, split: str | None, stack: Exi
         return [_pipe(path, format, Path(stack.enter_context(TemporaryDirectory())))]
     if not path.is_dir():
         return [_file(path, format)]
-    if split and any((path / name).is_dir() for name in _SPLITS):
-        if not (path / split).is_dir():
-            raise InputError(f"{path}: has no {split} folder. Name the file or folder to read.")
-        path = path / split
-        log.info("Reading %s.", path)
+    if split and any(part_of_release(path, name) for name in _SPLITS):
+        if not (part := part_of_release(path, split)):
+            raise InputError(f"{path}: has no {split} part. Name the file or folder to read.")
+        log.info("Reading %s.", path := part)
+        if path.is_file():
+            return [_file(path, format)]
     files = [_file(file, format) for file in _webnlg_files(path)]
     # Entry ids start again in each file.
     return (
         files if len(files) == 1 else [replace(f, id_prefix=f"{f.path.relative_to(path).as_posix()}#") for f in files]
     )
+
+
+def part_of_release(folder: Path, split: str) -> Path | None:
+    """WebNLG's folder or LAGRANGE's file of that split, if `folder` has one."""
+    if (folder / split).is_dir():
+        return folder / split
+    return file if (file := folder / f"lagrange_{split}.json").is_file() else None
 
 
 def _file(path: Path, format: Format | None, name: str | None = None) -> Input:
