@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import graphllada
-from graphllada.evaluation.coverage import node_use
+from graphllada.evaluation.coverage import share_mentioned
 from graphllada.evaluation.metrics import score
 from graphllada.graphs.corpus import read_graphs
 from graphllada.settings import read_recipe
@@ -38,8 +38,8 @@ def main() -> None:
     print(f"{len(graphs)} graphs of {', '.join(held_out)}\n\n| Settings | BLEU | chrF++ | Nodes mentioned |")
     print("|---|---|---|---|")
     for settings in CANDIDATES:
-        results = model.verbalize(graphs, guard=False, **settings)
-        scores, mentioned = score([result.text for result in results], graphs), node_use(results).nodes_mentioned
+        texts = [result.text for result in model.verbalize(graphs, guard=False, **settings)]
+        scores, mentioned = score(texts, graphs), share_mentioned(texts, graphs)
         shown = ", ".join(f"{name} = {value}" for name, value in settings.items())
         print(f"| {shown} | {scores.bleu:.1f} | {scores.chrf:.1f} | {mentioned:.1%} |", flush=True)
 

@@ -20,12 +20,15 @@ PARTS = {"type1": "seen", "type2": "unseen entities", "type3": "unseen categorie
 
 def print_row(name: str, pairs: Sequence[tuple[Graph, Result]]) -> None:
     graphs, results = [graph for graph, _ in pairs], [result for _, result in pairs]
-    scores, use = score([result.text for result in results], graphs), node_use(results)
+    texts = [result.text for result in results]
+    scores, uses = score(texts, graphs), list(map(node_use, texts, graphs))
+    nodes = sum(use.nodes for use in uses)
+    mentioned, repeated = sum(use.mentioned for use in uses) / nodes, sum(use.repeated for use in uses) / nodes
     retried = fmean(any(piece.rejected for piece in result.pieces) for result in results)
     templated = fmean(result.fallback for result in results)
     print(
         f"| {name} | {len(graphs)} | {scores.bleu:.1f} | {scores.chrf:.1f} | {scores.length_ratio:.2f} "
-        f"| {use.nodes_mentioned:.1%} | {use.nodes_repeated:.1%} | {retried:.1%} | {templated:.1%} |",
+        f"| {mentioned:.1%} | {repeated:.1%} | {retried:.1%} | {templated:.1%} |",
         flush=True,
     )
 

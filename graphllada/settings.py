@@ -21,6 +21,8 @@ Order = Literal["confidence", "left-to-right", "random"]
 Precision = Literal["auto", "float32", "bfloat16", "4bit"]
 NoiseSchedule = Literal["linear", "cosine", "spans", "entities-first", "relations-first"]
 Layout = Literal["text", "markdown", "latex"]
+Preset = Literal["fast", "balanced", "best"]
+PlotFormat = Literal["pdf", "svg", "png"]
 S = TypeVar("S")
 
 STRICT = ConfigDict(extra="forbid", allow_inf_nan=False)
@@ -70,6 +72,16 @@ class DecodingSettings:
     """Steps for a whole canvas, shared among its blocks. 0 commits one position a step."""
     block: Count = 0
     """Positions per block, filled from left to right. 0 makes the canvas one block."""
+    threshold: Share = 0.0
+    """Above 0, a step also commits every position that is at least this confident, after λ."""
+    merge: bool = True
+    """Multiplies by a copy of a small backbone's weights that has LoRA added in. It changes no token."""
+    int8: bool = False
+    """Multiplies in eight bits, on an x86 CPU."""
+    shortlist: Count = 0
+    """Above 0, writes only this many of the backbone's first, commonest tokens, and those of the graph's prompt."""
+    refresh: Positive = 1
+    """Under full attention, the prompt and finished blocks are computed once in this many steps. 1 is exact."""
     temperature: Amount = 0.0
     guidance: Amount = 0.0
     coverage: bool = True

@@ -9,6 +9,7 @@ from pathlib import Path
 import torch
 
 from graphllada.models.atomic import write_atomically
+from graphllada.models.provenance import provenance_file, trained_on
 from graphllada.models.saving import load_model, model_files
 from graphllada.pipeline.shipped import DEFAULT_MODEL
 
@@ -16,7 +17,9 @@ from graphllada.pipeline.shipped import DEFAULT_MODEL
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    write_atomically(DEFAULT_MODEL, model_files(*load_model(parser.parse_args().folder), torch.float16))
+    folder = parser.parse_args().folder
+    files = model_files(*load_model(folder), torch.float16)
+    write_atomically(DEFAULT_MODEL, provenance_file(trained_on(folder)) | files)
 
 
 if __name__ == "__main__":

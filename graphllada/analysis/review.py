@@ -3,12 +3,9 @@
 import zlib
 from collections import Counter
 from collections.abc import Iterable
-from pathlib import Path
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from graphllada.analysis import drawing
-from graphllada.errors import InputError
+from graphllada.analysis.pages import render_page
 from graphllada.pipeline.results import Result
 from graphllada.pipeline.tally import describe, tally_of
 
@@ -29,20 +26,19 @@ class Review:
         if len(kept := self._flagged if result.flagged else self._others) < self._limit:
             kept.append(result)
 
-    def write(self, path: Path, title: str, account: str = "") -> None:
-        pages = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
-        pages.globals |= {"draw": drawing.draw, "sizes": drawing, "stretches": _stretches, "key": _key}
-        page = pages.get_template("review.html").render(
+    def page(self, title: str, account: str = "") -> bytes:
+        return render_page(
+            "review.html",
             title=title,
             summary=f"{account}\n{describe(self._tally)}".strip(),
             tally=self._tally,
             results=[*self._flagged, *self._others][: self._limit],
             colours=_COLOURS,
+            draw=drawing.draw,
+            sizes=drawing,
+            stretches=_stretches,
+            key=_key,
         )
-        try:
-            path.write_text(page, encoding="utf-8", errors="replace")
-        except OSError as error:
-            raise InputError(f"{path}: cannot be written: {error.strerror}. Check the folder.") from error
 
 
 def _key(term: str) -> int:

@@ -1,7 +1,6 @@
 """`graphllada evaluate`"""
 
 import json
-import os
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -11,14 +10,13 @@ from typer import Argument, Option
 
 from graphllada.cli import options
 from graphllada.cli.console import one_task_at_a_time
+from graphllada.cli.paths import Named, named
 from graphllada.errors import InputError
 from graphllada.graphs.readers.formats import Format
 from graphllada.settings import EvaluationSettings, Layout, override
 
 if TYPE_CHECKING:
     from graphllada.graphs.triples import Graph
-
-Named = tuple[str | None, str]
 
 
 @options.with_decoding
@@ -50,17 +48,15 @@ def evaluate(
         bool | None,
         Option("--entailment/--no-entailment", help="Count omissions and inventions. By default, with no references."),
     ] = None,
-    checker: Annotated[str | None, Option(help="The entailment model's Hub name or folder.")] = None,
+    checker: options.Checker = None,
     judge: Annotated[str | None, Option(help="A chat model that compares texts: Hub name, folder or API name.")] = None,
     judge_url: Annotated[str | None, Option(help="The OpenAI-compatible endpoint that serves the judge.")] = None,
     sample: Annotated[int | None, Option(min=1, help="Entailment and the judge read only this many graphs.")] = None,
     table: Annotated[Layout, Option(help="How the tables are written.")] = "text",
     as_json: Annotated[bool, Option("--json", help="Print an object per system and data set, and no table.")] = False,
     parts: Annotated[bool, Option("--parts", help="Add tables by graph size and by reference length.")] = False,
-    cache: Annotated[
-        Path, Option(envvar="GRAPHLLADA_CACHE", help="Where texts and verdicts are kept, so a stopped run continues.")
-    ] = Path("~/.cache/graphllada/evaluate.sqlite"),
-    no_cache: Annotated[bool, Option("--no-cache", help="Keep nothing, and reuse nothing.")] = False,
+    cache: options.CacheFile = options.CACHE,
+    no_cache: options.NoCache = False,
     format: options.Format = None,
     device: options.Device = None,
     precision: options.Precision = None,
@@ -78,20 +74,20 @@ def evaluate(
     settings = override(EvaluationSettings(), ter=ter, entailment=entailment, checker=checker, sample=sample)
     if judge_url and not judge:
         raise InputError("--judge-url needs the name of the model that it serves. Add --judge NAME.")
-    systems: list[System] = [file for name, path in _named(predictions) for file in predictions_in(Path(path), name)]
-    for name, source in _named(model or ([] if predictions else ["default"])):
+    systems: list[System] = [file for name, path in named(predictions) for file in predictions_in(Path(path), name)]
+    for name, source in named(model or ([] if predictions else ["default"])):
         own = Model(name or source, source, device, precision or "auto", decoding)
         systems.append(Template(own.name) if source == TEMPLATE else own)
-    stated = {name or what: what for name, what in _named(trained_on)}
+    stated = {name or what: what for name, what in named(trained_on)}
     if unknown := {*stated, *filter(None, [against])} - {system.name for system in systems}:
         known = ", ".join(dict.fromkeys(system.name for system in systems))
         raise InputError(f"{min(unknown)}: no system has this name. Choose from {known}.")
     systems.sort(key=lambda system: system.name != against)
 
-    data_sets = [read_data_set(path, name, format, leave_out or ()) for name, path in _named(data)]
+    data_sets = [read_data_set(path, name, format, leave_out or ()) for name, path in named(data)]
     if unknown := set(leave_out or ()) - {graph.category for own in data_sets for graph in own.everything}:
         raise InputError(f"--leave-out: no graph has the category {min(unknown)!r}. Check its spelling.")
-    training = _training_data(_named(train), _named(data), format)
+    training = _training_data(named(train), named(data), format)
     chat = None if not judge else Endpoint(judge, judge_url) if judge_url else LocalChat(judge, device)
     with closing(Cache(None if no_cache else cache.expanduser())) as kept, one_task_at_a_time() as begin:
         rows = benchmark.evaluate(
@@ -99,18 +95,6 @@ def evaluate(
         )
     rows = [row | {"trained_on": stated.get(row["system"], row["trained_on"])} for row in rows]
     print(json.dumps(rows, indent=2, ensure_ascii=False) if as_json else lay_out(tables(rows, parts), table))
-
-
-def _named(arguments: Sequence[str] | None) -> list[Named]:
-    """NAME=VALUE, unless that is itself a path. A name may hold "=", as in "λ=0.5=runs/model"."""
-    named: list[Named] = []
-    for argument in arguments or ():
-        cuts = [place for place, character in enumerate(argument) if character == "="]
-        cut = next((cut for cut in [-1, *cuts] if os.path.exists(argument[cut + 1 :])), cuts[-1] if cuts else -1)  # noqa: PTH110
-        if not argument[cut + 1 :]:
-            raise InputError(f"{argument!r}: has no value. Write NAME=VALUE, or the value alone.")
-        named.append((argument[: max(cut, 0)] or None, argument[cut + 1 :]))
-    return named
 
 
 def _training_data(given: Sequence[Named], tested: Sequence[Named], format: Format | None) -> dict[str, list["Graph"]]:

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from functools import wraps
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
@@ -14,7 +15,15 @@ from graphllada.graphs.templates import parse_template
 Format = Annotated[formats.Format | None, Option(help="The input's format, if its suffix and content do not tell.")]
 Device = Annotated[str | None, Option(help="Such as cpu or cuda. By default, a GPU if there is one.")]
 Precision = Annotated[settings.Precision | None, Option(help="Of the backbone. By default, as trained or published.")]
+Model = Annotated[str | None, Option(help="A trained model or a bare LLaDA or Dream: folder or Hub name.")]
+Checker = Annotated[str | None, Option(help="The entailment model's Hub name or folder.")]
+CacheFile = Annotated[
+    Path, Option(envvar="GRAPHLLADA_CACHE", help="Where texts and verdicts are kept, so that a stopped run continues.")
+]
+NoCache = Annotated[bool, Option("--no-cache", help="Keep nothing, and reuse nothing.")]
+CACHE = Path("~/.cache/graphllada/evaluate.sqlite")
 
+_PRESET = Annotated[settings.Preset | None, Option(help="Trades quality for speed. Other options override it.")]
 _DECODING = {
     "template": Annotated[
         str | None, Option(help="Text to write around: {} is a blank, {:5} has five tokens, and {{ is a brace.")
@@ -36,6 +45,19 @@ _DECODING = {
     "order": Annotated[settings.Order | None, Option(help="Which positions of a block are committed first.")],
     "steps": Annotated[int | None, Option(min=0, help="Steps for a whole canvas. 0 commits one position a step.")],
     "block": Annotated[int | None, Option(min=0, help="Positions per block. 0 makes the canvas one block.")],
+    "threshold": Annotated[
+        float | None, Option(min=0, max=1, help="Above 0, a step also commits every position this confident.")
+    ],
+    "int8": Annotated[bool | None, Option("--int8/--no-int8", help="Multiply in eight bits, on an x86 CPU.")],
+    "shortlist": Annotated[
+        int | None, Option(min=0, help="Above 0, writes only this many common tokens, and the graph's own.")
+    ],
+    "refresh": Annotated[
+        int | None, Option(min=1, help="Under full attention, reads the prompt once in this many steps. 1 is exact.")
+    ],
+    "merge": Annotated[
+        bool | None, Option("--merge/--no-merge", help="Keep a small backbone's weights with LoRA added in.")
+    ],
     "temperature": Annotated[float | None, Option(min=0, help="Above 0, samples tokens.")],
     "guidance": Annotated[
         float | None, Option(min=0, help="Above 0, follows the graph more strongly, at twice the cost.")
@@ -67,7 +89,7 @@ def with_options(own_options: Mapping[str, Any]) -> Callable[[Command], Command]
             command(**arguments)
 
         *own, _ = inspect.signature(command).parameters.values()
-        keyword, kinds = inspect.Parameter.KEYWORD_ONLY, {**own_options, **_DECODING}
+        keyword, kinds = inspect.Parameter.KEYWORD_ONLY, {**own_options, "preset": _PRESET, **_DECODING}
         added = [inspect.Parameter(name, keyword, default=None, annotation=kind) for name, kind in kinds.items()]
         checked.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
         checked.__annotations__ = {parameter.name: parameter.annotation for parameter in [*own, *added]}

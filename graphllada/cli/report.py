@@ -5,20 +5,20 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from graphllada.cli.paths import refuse_clashes
+from graphllada.analysis.review import MOST_TEXTS, Review
+from graphllada.cli.paths import refuse_clashes, write_file
 
 
 def report(
     results: Annotated[Path, Argument(help="A .jsonl file that verbalize wrote.")],
     output: Annotated[Path, Option("--output", "-o", help="The HTML file to write.")],
-    limit: Annotated[int, Option(min=1, help="The most texts to show.")] = 500,
+    limit: Annotated[int, Option(min=1, help="The most texts to show.")] = MOST_TEXTS,
 ) -> None:
     """Write one offline page that shows each text beside its graph, flagged texts first."""
-    from graphllada.analysis.review import Review
     from graphllada.pipeline.earlier import read_results
 
     refuse_clashes([results], [output])
     review = Review(limit)
     for result, _ in read_results(results):
         review.add(result)
-    review.write(output, results.name)
+    write_file(output, review.page(results.name))

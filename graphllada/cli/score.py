@@ -15,7 +15,7 @@ from graphllada.settings import Generation
 def score(
     data: Annotated[list[Path], Argument(help="Graphs with texts, and perhaps a template each.")],
     template: Annotated[str | None, Option(help="What is given of each text. By default, nothing.")] = None,
-    model: Annotated[str | None, Option(help="A trained model or a bare LLaDA or Dream: folder or Hub name.")] = None,
+    model: options.Model = None,
     generation: Annotated[Generation | None, Option(help="For a Tracformer that was trained for both.")] = None,
     format: options.Format = None,
     device: options.Device = None,

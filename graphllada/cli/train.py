@@ -51,9 +51,6 @@ def train(
         raise InputError("--from and --backbone both say where to start. Give one of them.")
     if not (recipe or backbone):
         start = start or "default"
-    speaks = is_main_process()  # Under `accelerate launch`, one process speaks for all.
-    if not speaks:
-        logging.getLogger("graphllada").setLevel(logging.ERROR)
     settings = read_recipe(recipe) if recipe else Recipe()
     if settings.baseline and (start or backbone):
         raise InputError(f"{recipe}: its [baseline] table says where to start. Leave out --from and --backbone.")
@@ -74,7 +71,7 @@ def train(
     data = replace(settings.data, name=settings.data.name or " + ".join(path.resolve().name for path in train))
     settings = replace(settings, model=override(model, precision=precision), data=data, training=training)
 
-    with progress_bar(speaks) as bar:
+    with progress_bar(is_main_process()) as bar:
         task = bar.add_task("Preparing", total=None)
 
         def show(progress: "Progress", schedule: "Schedule") -> None:

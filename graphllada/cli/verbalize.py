@@ -11,7 +11,7 @@ from typer import Argument, Option
 import graphllada
 from graphllada.cli import options, reading
 from graphllada.cli.console import progress_bar
-from graphllada.cli.paths import SideFile, refuse_clashes
+from graphllada.cli.paths import SideFile, refuse_clashes, write_file
 from graphllada.errors import InputError
 from graphllada.graphs.corpus import Corpus
 from graphllada.graphs.ledger import Ledger
@@ -37,7 +37,7 @@ def verbalize(
     ] = None,
     output: Annotated[Path | None, Option("--output", "-o", help="A .txt, .jsonl, .csv, .nt or .ttl file.")] = None,
     to: Annotated[OutputFormat | None, Option(help="The output's format, if its suffix does not tell.")] = None,
-    model: Annotated[str | None, Option(help="A trained model or a bare LLaDA or Dream: folder or Hub name.")] = None,
+    model: options.Model = None,
     revise: Annotated[
         Path | None, Option(help="An earlier .jsonl output. Its sentences are kept where their facts are unchanged.")
     ] = None,
@@ -47,6 +47,9 @@ def verbalize(
     skip_bad: Annotated[bool, Option("--skip-bad", help="Set bad records aside in OUTPUT.bad.jsonl.")] = False,
     skipped: Annotated[Path | None, Option(help="A JSON Lines file for each skipped triple and its reason.")] = None,
     report: Annotated[Path | None, Option(help="An HTML page for reviewing the texts.")] = None,
+    trace: Annotated[
+        Path | None, Option(help="A file for the order in which tokens were committed, for analyze.")
+    ] = None,
     format: options.Format = None,
     device: options.Device = None,
     precision: options.Precision = None,
@@ -56,11 +59,9 @@ def verbalize(
     settings = reading.reading_settings(**{name: decoding.pop(name) for name in reading.OPTIONS})
     inputs, to = _inputs(inputs), output_format(output, to)
     bad = Path(f"{output or 'graphllada'}.bad.jsonl") if skip_bad else None
-    refuse_clashes([*inputs, *settings.labels, *filter(None, [revise])], [output, skipped, report, bad])
+    refuse_clashes([*inputs, *settings.labels, *filter(None, [revise])], [output, skipped, report, trace, bad])
     if report and resume and to != "jsonl":
         raise InputError("--report needs the earlier texts' records, so it can be resumed only with a .jsonl output.")
-    if not is_main_process():  # One process speaks for all.
-        logging.getLogger("graphllada").setLevel(logging.ERROR)
     team = Team()
     if not dry_run:
         team.lead(lambda: check_output(output, resume, overwrite))
@@ -78,7 +79,7 @@ def verbalize(
             timed = model or device or precision or decoding["verify"]
             _dry_run(corpus, earlier, load() if timed else None, decoding)
         else:
-            _run(corpus, earlier, load(), output, to, resume, report, team, decoding)
+            _run(corpus, earlier, load(), output, to, resume, report, trace, team, decoding)
     if ledger.bad_records:
         log.warning("%s bad records are not in these counts, and are set aside in %s.", f"{ledger.bad_records:,}", bad)
 
@@ -109,7 +110,7 @@ def _dry_run(
     from graphllada.pipeline import preview
 
     cutter = verbalizer.cutter(**decoding) if verbalizer else preview.default_cutter(**decoding)
-    found = preview.preview(corpus, cutter, sys.stdout.write if is_main_process() else len, earlier or (lambda _: None))
+    found = preview.preview(corpus, cutter, sys.stdout.write if is_main_process() else len, earlier)
     sys.stdout.flush()
     if verbalizer:
         seconds, basis = preview.seconds_by_trial(found, verbalizer, **decoding), "timed on a sample"
@@ -127,6 +128,7 @@ def _run(
     to: OutputFormat,
     resume: bool,
     report: Path | None,
+    trace: Path | None,
     team: Team,
     decoding: dict[str, Any],
 ) -> None:
@@ -146,10 +148,19 @@ def _run(
                 review.add(result)
 
         tally = run_bulk(
-            verbalizer, corpus, output, to, resume=resume, earlier=earlier, team=team, observe=observe, **decoding
+            verbalizer,
+            corpus,
+            output,
+            to,
+            resume=resume,
+            earlier=earlier,
+            trace=trace,
+            team=team,
+            observe=observe,
+            **decoding,
         )
     if report and is_main_process():
         for result, _ in read_results(output) if output and resume else []:
             review.add(result)
-        review.write(report, output.name if output else "a run", str(corpus.ledger))
+        write_file(report, review.page(output.name if output else "a run", str(corpus.ledger)))
     log.info("%s\n%s", corpus.ledger, describe(tally))

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from graphllada.decoding.blanks import Blanks
-from graphllada.decoding.orders import Proposals, commit_order
+from graphllada.decoding.orders import ByConfidence, Proposals, commit_order
 from graphllada.decoding.protocol import Constraint, Denoiser
 from graphllada.models.prompts import Prompt, starting_canvas
 from graphllada.models.vocabulary import Vocabulary
@@ -49,6 +49,9 @@ def decode(
     state = model.prepare(prompts)
     unguided = model.prepare(prompts, hidden=True) if settings.guidance else None
 
+    # A template's constraint counts its free positions, so they go one at a time.
+    threshold = 0 if prompts[0].given else settings.threshold
+    sureness = ByConfidence(settings.lambda_, vocabulary.structural)
     size = 1 if settings.generation == "car" else len(index) if prompts[0].given else settings.block or len(index)
     for start in range(0, len(index), size):
         block, in_block = slice(start, start + size), (start <= index) & (index < start + size)
@@ -60,18 +63,19 @@ def decode(
                 logits = unconditional + (settings.guidance + 1) * (logits - unconditional)
 
             masks = chosen.sum(1)
-            noise = torch.cat([_uniform(*pair) for pair in zip(masks.tolist(), generators, strict=True)]).to(
-                logits.device
-            )
+            draws = [_uniform(*pair) for pair in zip(masks.tolist(), generators, strict=True)]
+            noise = torch.cat(draws).to(logits.device)
             banned = [constraint.banned(canvas, chosen, logits.size(1)) for constraint in constraints]
             tokens, confidence, overruled = _propose(
                 logits, blanks.possible(logits, chosen), banned, settings.temperature, noise[:, 0]
             )
             positions = index.expand_as(canvas)[chosen]
-            priority = order(Proposals(tokens, confidence, positions, noise[:, 1]))
+            priority = order(proposals := Proposals(tokens, confidence, positions, noise[:, 1]))
             # Rounding up gives the remainder to the first steps, as LLaDA's sampler does.
             quota = -(-masks // steps_left.clamp(min=1))
             commit = _first(priority, overruled, chosen, quota)
+            if threshold:
+                commit[chosen] |= (sureness(proposals) >= threshold) & ~overruled
 
             taken = commit[chosen]
             canvas[commit], confidences[commit] = tokens[taken], confidence[taken].float()
@@ -107,7 +111,7 @@ def _propose(
         tokens = torch.searchsorted(cumulative, noise[:, None] * cumulative[:, -1:], right=True)
     elif overruled.any():
         tokens = allowed.argmax(1, keepdim=True)
-    log_confidence = logits.gather(1, tokens)[:, 0].double() - logits.float().logsumexp(1).double()
+    log_confidence = logits.float().log_softmax(1).gather(1, tokens)[:, 0].double()
     return tokens[:, 0], log_confidence.exp(), overruled[:, 0]
 
 

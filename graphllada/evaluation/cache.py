@@ -81,7 +81,7 @@ class Cache:
             yield
         except (OSError, sqlite3.Error, json.JSONDecodeError) as error:
             raise InputError(
-                f"{self._path}: cannot be used as the cache: {first_line(error)}. Name another file, or pass --no-cache."
+                f"{self._path}: cannot be the cache: {first_line(error)}. Name another file, or pass --no-cache."
             ) from error
 
 

@@ -1,47 +1,64 @@
 """Graph-LLaDA as the decoding loop sees it, with the cache kept out of the loop's sight."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import torch
 from torch import Tensor, nn
 
 from graphllada.models.backbones.cache import CacheView
+from graphllada.models.backbones.products import standing_in
 from graphllada.models.encoded import EncodedGraphs
 from graphllada.models.graph_llada import GraphLLaDA
-from graphllada.models.layout import FINISHED, Layout
+from graphllada.models.layout import FINISHED, PROMPT, Layout
 from graphllada.models.prompts import Prompt
+from graphllada.models.shortcuts import RareWords
+from graphllada.models.vocabulary import PADDING
+from graphllada.settings import DecodingSettings
 
 
 @dataclass
 class State:
     prompts: Layout
     graphs: EncodedGraphs | None
+    rare: RareWords | None
     capacity: int
     cached: Tensor
     """`[batch]`, how much of each row's finished text is in the cache."""
     templated: bool
     """A template is one block, whatever the order that its blanks are filled in."""
     layers: dict[nn.Module, Tensor] = field(default_factory=dict)
+    keys: Tensor | None = None
+    """Under full attention, the pointer's keys from the last whole pass."""
+    block_passes: tuple[int, int] = (0, 0)
+    """The start of the latest block, and the passes that it has had."""
 
 
 class GraphDenoiser:
-    def __init__(self, model: GraphLLaDA, literal: float = 0.0, familiar: Collection[str] = ()) -> None:
-        self.literal, self.familiar = literal, familiar
+    def __init__(
+        self, model: GraphLLaDA, settings: DecodingSettings | None = None, familiar: Collection[str] = ()
+    ) -> None:
+        self.settings, self.familiar = settings or DecodingSettings(), familiar
         self.model, self.vocabulary, self.device = model, model.vocabulary, model.device
         self.full = model.settings.attention == "full"
+        self.refresh = self.settings.refresh if model.backbone.takes_cache else 1
+        self.shortcuts = model.shortcuts(self.settings.merge, self.settings.int8, self.settings.shortlist)
 
     def prepare(self, prompts: Sequence[Prompt], hidden: bool = False) -> State:
+        rare = self.shortcuts.rare_words(prompts)
         if hidden:
             prompts = [self.model.prompter.hidden(prompt) for prompt in prompts]
-        layout = Layout.stack([prompt.cells() for prompt in prompts], self.device)
-        capacity = layout.tokens.size(1) + max(prompt.canvas for prompt in prompts)
-        rows = torch.arange(len(prompts), device=self.device)
-        graphs = self.model.encode(prompts, self.literal, self.familiar)
-        state = State(layout, graphs, capacity, torch.zeros_like(rows), any(prompt.given for prompt in prompts))
+        # Padded on the left, every prompt ends in the column before its canvas.
+        width = max(len(prompt.tokens) for prompt in prompts)
+        cells = [[(PADDING, 0, PROMPT)] * (width - len(prompt.tokens)) + prompt.cells() for prompt in prompts]
+        layout, rows = Layout.stack(cells, self.device), torch.arange(len(prompts), device=self.device)
+        capacity = width + max(prompt.canvas for prompt in prompts)
+        with standing_in(self.shortcuts.products()):
+            graphs = self.model.encode(prompts, self.settings.literal, self.familiar)
+        state = State(layout, graphs, rare, capacity, torch.zeros_like(rows), any(prompt.given for prompt in prompts))
         if not self.full:
             nothing = torch.zeros_like(layout.tokens, dtype=torch.bool)
-            _, state.graphs = self.model(layout, nothing, state.graphs, CacheView(state.layers, rows, 0, capacity))
+            _, state.graphs = self._pass(state, rows, layout, nothing, graphs, 0)
         return state
 
     def logits(self, state: State, canvas: Tensor, chosen: Tensor, block: slice) -> Tensor:
@@ -54,10 +71,43 @@ class GraphDenoiser:
         layout = state.prompts[rows].followed_by(Layout(canvas, index, part))
         graphs = None if state.graphs is None else state.graphs[rows]
         prompt_width = state.prompts.tokens.size(1)
+        chosen = nn.functional.pad(chosen, (prompt_width, 0))
         if self.full:
-            return self.model(layout, nn.functional.pad(chosen, (prompt_width, 0)), graphs)[0]
+            return self._under_full_attention(state, rows, layout, chosen, graphs, block.start)
         # A block that has just been finished is computed once more, causally, along with the new one.
         cached = int(state.cached[rows].min())
         state.cached[rows] = block.start
-        cache = CacheView(state.layers, rows, prompt_width + cached, state.capacity)
-        return self.model(layout, chosen[:, cached:], graphs, cache)[0]
+        return self._pass(state, rows, layout, chosen, graphs, prompt_width + cached)[0]
+
+    def _under_full_attention(
+        self, state: State, rows: Tensor, layout: Layout, chosen: Tensor, graphs: EncodedGraphs | None, block: int
+    ) -> Tensor:
+        """All that precedes a block depends on it, so keys and values that are kept from a whole pass are stale."""
+        passes = state.block_passes[1] if state.block_passes[0] == block else 0
+        state.block_passes = block, passes + 1
+        if passes % self.refresh and not state.templated:  # A template's rows take turns, and would miss whole passes.
+            if graphs is not None and state.keys is not None:
+                graphs = replace(graphs, keys=state.keys[rows])
+            # From one position earlier, since that is where Dream predicts the block's first token.
+            return self._pass(state, rows, layout, chosen, graphs, state.prompts.tokens.size(1) + block - 1)[0]
+        start = 0 if self.refresh > 1 or self.shortcuts.int8 else None
+        logits, graphs = self._pass(state, rows, layout, chosen, graphs, start)
+        if graphs is not None and graphs.keys is not None:
+            state.keys = graphs.keys.new_zeros(len(state.cached), *graphs.keys.shape[1:])
+            state.keys[rows] = graphs.keys
+        return logits
+
+    def _pass(
+        self,
+        state: State,
+        rows: Tensor,
+        layout: Layout,
+        chosen: Tensor,
+        graphs: EncodedGraphs | None,
+        start: int | None,
+    ) -> tuple[Tensor, EncodedGraphs | None]:
+        """Computes the positions from `start` on. With None it computes all, and caches nothing."""
+        batch, wide = len(state.cached), self.shortcuts.int8
+        cache = None if start is None else CacheView(state.layers, rows, start, batch, state.capacity, wide)
+        with standing_in(self.shortcuts.products(state.rare, rows[chosen.nonzero()[:, 0]])):
+            return self.model(layout, chosen[:, start:], graphs, cache)

@@ -16,7 +16,7 @@ def denoiser_of(
     model: GraphModel, settings: DecodingSettings, familiar: Collection[str]
 ) -> GraphDenoiser | Closing | TracformerDenoiser:
     if isinstance(model, GraphLLaDA):
-        denoiser = GraphDenoiser(model, settings.literal, familiar)
+        denoiser = GraphDenoiser(model, settings, familiar)
         return denoiser if model.settings.output == "nodes" else Closing(denoiser)
     assert isinstance(model, GraphTracformer) and model.settings.tracformer
     if (objective := model.settings.tracformer.objective) not in ("both", settings.generation):

@@ -13,6 +13,7 @@ from graphllada.models.encoded import EncodedGraphs
 from graphllada.models.graph_model import GraphModel
 from graphllada.models.layout import PROMPT, Layout
 from graphllada.models.lora import add_lora
+from graphllada.models.shortcuts import Shortcuts
 from graphllada.models.tracker import locate
 from graphllada.models.vocabulary import PADDING
 from graphllada.settings import ModelSettings
@@ -27,15 +28,24 @@ class GraphLLaDA(GraphModel):
         adapted = add_lora(backbone.network, settings.lora)
         super().__init__(backbone, backbone.embeddings, backbone.width, settings)
         self.adapted = adapted
+        self._shortcuts: dict[tuple[bool, bool, int], Shortcuts] = {}
         self.eval()
 
     def train(self, mode: bool = True) -> "GraphLLaDA":
         """The frozen backbone keeps its own dropout off: masking is noise enough, and dropout is slow on a CPU."""
         super().train(mode)
+        self._shortcuts.clear()
         for name, module in self.adapted.named_modules():
             # A layer's own flag turns on nothing but gradient checkpointing.
             module.training = mode and ("lora_dropout" in name or isinstance(module, GradientCheckpointingLayer))
         return self
+
+    @torch.no_grad()
+    def shortcuts(self, merge: bool, int8: bool, shortlist: int) -> Shortcuts:
+        """The latest are kept until `train` or `eval` is called, which must follow any change to the weights."""
+        if (key := (merge, int8, shortlist)) not in self._shortcuts:
+            self._shortcuts = {key: Shortcuts(self, *key)}
+        return self._shortcuts[key]
 
     def checkpoint_gradients(self) -> None:
         """Computes each layer again in the backward pass, in place of keeping its activations."""

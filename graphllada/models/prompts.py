@@ -35,6 +35,8 @@ class Prompt:
     """With a template, the whole canvas: its fixed tokens, masks for its blanks, and an end token."""
     open_blanks: tuple[range, ...] = ()
     """The blanks whose length the model chooses."""
+    template_tokens: tuple[int, ...] = ()
+    """When a filled template is scored as free text, its fixed tokens, which a shortlist must allow."""
 
     @property
     def nodes(self) -> tuple[Node, ...]:

@@ -18,8 +18,8 @@ from graphllada.pipeline.journal import Output
 from graphllada.pipeline.outputs import FORMATS, OutputFormat
 from graphllada.pipeline.results import Result
 from graphllada.pipeline.sharing import Team
+from graphllada.pipeline.traces import TraceWriter
 from graphllada.pipeline.verbalizer import Verbalizer
-from graphllada.settings import override
 
 log = logging.getLogger(__name__)
 
@@ -32,12 +32,13 @@ def run_bulk(
     *,
     resume: bool = False,
     earlier: EarlierRun | None = None,
+    trace: Path | None = None,
     team: Team | None = None,
     observe: Callable[[int, Result], object] = lambda done, result: None,
     **decoding: Any,
 ) -> Counter[str]:
     """Gives the tally of the whole output. Only the main process writes, observes and has a tally."""
-    team, settings = team or Team(), override(verbalizer.decoding, **decoding)
+    team, settings = team or Team(), verbalizer.settings(**decoding)
     run = {
         "input": corpus.fingerprint + (earlier.fingerprint if earlier else ""),
         "model": _fingerprint(verbalizer),
@@ -50,19 +51,25 @@ def run_bulk(
     verbalizer.cutter(**decoding)
     with ExitStack() as stack:
         outputs: list[Output] = []
+        traces: list[TraceWriter] = []
 
         def start() -> int:
             outputs.append(Output(path, FORMATS[format], run, len(corpus), resume, stack))
-            return outputs[0].tally["texts"]
+            done = outputs[0].tally["texts"]
+            if trace:
+                decoding = {name: value for name, value in asdict(settings).items() if name != "batch_size"}
+                about = {"texts": len(corpus), "input": run["input"], "model": run["model"], "decoding": decoding}
+                traces.append(TraceWriter(trace, about, done, stack))
+            return done
 
         if done := team.lead(start):
             log.info("Resuming after %s of %s texts.", f"{done:,}", f"{len(corpus):,}")
         for result in team.map(
-            lambda graphs: verbalizer.stream(graphs, earlier=earlier or (lambda _: None), **decoding),
+            lambda graphs: verbalizer.stream(graphs, earlier=earlier, trace=trace is not None, **decoding),
             islice(corpus, done, None),
         ):
             for output in outputs:
-                output.write(result)
+                output.write(traces[0].write(result) if traces else result)
                 observe(output.tally["texts"], result)
     return outputs[0].tally if outputs else Counter()
 

@@ -45,19 +45,15 @@ def find_problems(
                 yield Problem(f"does not mention {node.name}", triple)
 
     own = _own_words(text, mentions)
-    given = " ".join(name[:1000] for triple in triples for name in triple.names).lower()
-    supported = set(re.findall(r"\w+", given))
-    for word in re.finditer(r"\w+", own):
-        lower = word[0].lower()
-        if {lower, lower.removesuffix("s")} & supported or any(start <= word.start() < end for start, end in fixed):
-            continue
-        if re.search(r"\d", lower) or _NUMBER_WORD.fullmatch(lower):
-            yield Problem(f"has the number {word[0]}, which the graph lacks")
-        elif GENDERED.fullmatch(lower):
-            if not any(lower in PRONOUNS.get(people.get(triple.subject.term, ""), ()) for triple in triples):
-                yield Problem(f"says “{word[0]}”, but the graph gives no such gender")
-        elif word[0][0].isupper() and _is_name(word, own):
-            yield Problem(f"has the name {word[0]}, which the graph lacks")
+    for word in unsupported_words(text, mentions, triples):
+        if not any(start <= word.start() < end for start, end in fixed):
+            yield Problem(f"has the {'number' if _is_number(word[0]) else 'name'} {word[0]}, which the graph lacks")
+    supported = _words_of(triples) | {
+        p for triple in triples for p in PRONOUNS.get(people.get(triple.subject.term, ""), ())
+    }
+    for word in GENDERED.finditer(own):
+        if word[0].lower() not in supported and not any(start <= word.start() < end for start, end in fixed):
+            yield Problem(f"says “{word[0]}”, but the graph gives no such gender")
 
     booleans = [triple for triple in triples if triple.object.implied]
     denials = sum(triple.object.name == "no" and not is_familiar(triple.relation) for triple in booleans)
@@ -67,6 +63,24 @@ def find_problems(
     free += sum(len(_NEGATION.findall(own[start:end])) for start, end in fixed)
     if not denials <= len(_NEGATION.findall(own)) <= denials + free:
         yield Problem("denies what the graph affirms, or affirms what it denies")
+
+
+def unsupported_words(text: str, mentions: Sequence[Mention], triples: Sequence[Triple]) -> Iterator[re.Match[str]]:
+    """The names and numbers that the triples lack."""
+    own, supported = _own_words(text, mentions), _words_of(triples)
+    for word in re.finditer(r"\w+", own):
+        lower = word[0].lower()
+        is_known = {lower, lower.removesuffix("s")} & supported or GENDERED.fullmatch(lower)
+        if not is_known and (_is_number(lower) or (word[0][0].isupper() and _is_name(word, own))):
+            yield word
+
+
+def _words_of(triples: Sequence[Triple]) -> set[str]:
+    return set(re.findall(r"\w+", " ".join(name[:1000] for triple in triples for name in triple.names).lower()))
+
+
+def _is_number(word: str) -> bool:
+    return bool(re.search(r"\d", word) or _NUMBER_WORD.fullmatch(word.lower()))
 
 
 class Relations:

@@ -41,18 +41,18 @@ def _json(result: Result) -> str:
     return re.sub("[\x85\u2028\u2029]", lambda separator: f"\\u{ord(separator[0]):04x}", line) + "\n"
 
 
-def _row(*cells: object) -> str:
+def csv_row(*cells: object) -> str:
     """A spreadsheet would run a cell that starts like a formula, unless an apostrophe comes first."""
-    texts = [one_line(str(cell)) for cell in cells]
+    texts = [str(cell) if not isinstance(cell, str) else re.sub("^(?=[=+@-])", "'", one_line(cell)) for cell in cells]
     line = io.StringIO()
     writer = csv.writer(line, quoting=csv.QUOTE_ALL, lineterminator="\n")
-    writer.writerow("'" * text.startswith(("=", "+", "-", "@")) + text for text in texts)
+    writer.writerow(texts)
     return line.getvalue()
 
 
 def _csv(result: Result) -> str:
     verified, fallback = result.checks.count("verified"), str(result.fallback).lower()
-    return _row(result.id, result.text, len(result.triples), verified, fallback, "; ".join(result.problems))
+    return csv_row(result.id, result.text, len(result.triples), verified, fallback, "; ".join(result.problems))
 
 
 def _comment(result: Result) -> str:
@@ -69,6 +69,6 @@ def _comment(result: Result) -> str:
 FORMATS: dict[OutputFormat, Lines] = {
     "text": Lines("", lambda result: result.text + "\n"),
     "jsonl": Lines("", _json),
-    "csv": Lines(_row(*_COLUMNS), _csv),
+    "csv": Lines(csv_row(*_COLUMNS), _csv),
     "rdf": Lines("", _comment),
 }

@@ -11,9 +11,10 @@ import numpy
 
 from graphllada.graphs.triples import Graph
 from graphllada.pipeline.pieces import Cutter
+from graphllada.pipeline.presets import decoding_for
 from graphllada.pipeline.results import Result
 from graphllada.pipeline.shipped import DEFAULT_MODEL
-from graphllada.settings import DecodingSettings, ModelSettings, override, parse
+from graphllada.settings import DecodingSettings, ModelSettings, parse
 
 if TYPE_CHECKING:
     from graphllada.pipeline.verbalizer import Verbalizer
@@ -38,17 +39,21 @@ def default_cutter(**decoding: Any) -> Cutter:
     config, relations = (
         json.loads((DEFAULT_MODEL / f"{name}.json").read_bytes()) for name in ("graphllada", "relations")
     )
-    settings = override(parse(DecodingSettings, config["decoding"], "the default model"), **decoding)
-    return Cutter(parse(ModelSettings, config["model"], "the default model"), settings, set(relations))
+    model = parse(ModelSettings, config["model"], "the default model")
+    defaults = parse(DecodingSettings, config["decoding"], "the default model")
+    return Cutter(model, decoding_for(model, defaults, **decoding), set(relations))
 
 
 def preview(
-    graphs: Iterable[Graph], cutter: Cutter, write: Callable[[str], object], earlier: Callable[[Graph], Result | None]
+    graphs: Iterable[Graph],
+    cutter: Cutter,
+    write: Callable[[str], object],
+    earlier: Callable[[Graph], Result | None] | None,
 ) -> Preview:
     found, rng, worded = Preview(0, 0, 0, []), random.Random(0), 0
     for graph in graphs:
         lines = [graph.id]
-        for number, job in enumerate(cutter(graph, earlier(graph)), 1):
+        for number, job in enumerate(cutter(graph, earlier(graph) if earlier else None), 1):
             lines.append(f"  piece {number}{', quoted' * job.quoted}{', kept' * bool(job.kept)}")
             lines += [f"    {' | '.join(triple.names)}" for triple in job.triples]
             found.pieces += 1

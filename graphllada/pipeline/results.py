@@ -34,11 +34,12 @@ class Commit:
     """
 
     token: str
-    """A node token is given as the node's name."""
+    """What it adds to the text, which is nothing until a character is whole. A node token is the node's name."""
     step: int
     confidence: float
     term: str | None = None
     """The node's term, if this is a node token."""
+    role: Literal["text", "end", "filler"] = "text"
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,9 @@ class Result:
         return asdict(self) | {"format_version": RESULT_FORMAT_VERSION}
 
     @staticmethod
-    def from_json(line: str | bytes, source: str) -> "Result":
+    def from_json(
+        line: str | bytes, source: str, advice: str = "Give a .jsonl file that `verbalize` wrote"
+    ) -> "Result":
         """Reads a record that `to_dict` gave."""
         try:
             version = json.loads(line)["format_version"]
@@ -96,7 +99,7 @@ class Result:
         except InputError:
             raise
         except (ValueError, KeyError, TypeError, RecursionError) as error:
-            raise InputError(f"{source}: not a whole record. Give a .jsonl file that `verbalize` wrote.") from error
+            raise InputError(f"{source}: not a whole record. {advice}.") from error
 
 
 @cache

@@ -13,16 +13,18 @@ from graphllada.graphs.templates import parse_template
 from graphllada.graphs.triples import Graph, Triple, check_characters, nodes_of
 from graphllada.models.entailment import Entailment
 from graphllada.models.graph_model import GraphModel
+from graphllada.models.prompts import Prompter
 from graphllada.models.saving import refuse_to_overwrite, save_model
 from graphllada.pipeline.flow import with_pronouns
 from graphllada.pipeline.guard import Guard
 from graphllada.pipeline.inputs import as_graphs
 from graphllada.pipeline.passages import Job, Passage
 from graphllada.pipeline.pieces import Cutter
+from graphllada.pipeline.presets import decoding_for
 from graphllada.pipeline.results import Check, NodeSpan, Piece, Result
 from graphllada.pipeline.scoring import Score, score_texts
-from graphllada.pipeline.writing import Writer
-from graphllada.settings import DecodingSettings, override
+from graphllada.pipeline.trajectories import trajectory
+from graphllada.settings import DecodingSettings
 
 # Enough pieces to sort into batches of like length, and few enough that results keep coming. The first come soon.
 _BATCHES_AT_ONCE = 8
@@ -37,8 +39,8 @@ class Verbalizer:
         """A result for each graph, in order.
 
         A graph is a list of (subject, relation, object) strings, PyG data, or a `Graph` from `graphllada.read`.
-        An rdflib graph gives a result for each subject, or for each named graph. Keywords override the model's
-        `DecodingSettings`, and `trace` records a trajectory for each piece.
+        An rdflib graph gives a result for each subject, or for each named graph. A `preset`, and then other
+        keywords, override the model's `DecodingSettings`, and `trace` records a trajectory for each piece.
         """
         return list(self.stream(list(as_graphs(graphs)), trace=trace, **decoding))
 
@@ -62,7 +64,7 @@ class Verbalizer:
         `texts` has one for each graph, and by default is each graph's own. With no template a whole text is one blank.
         A Tracformer of plain text takes no graphs, so pass it an empty list and the texts.
         """
-        writer = self.prepare(**decoding).writer
+        writer = self.prepare(**decoding | {"int8": False, "shortlist": 0, "refresh": 1}).writer
         if self.model.settings.reads_graphs:
             found = list(as_graphs(graphs))
         else:
@@ -84,7 +86,7 @@ class Verbalizer:
         graphs: Iterable[Any],
         *,
         trace: bool = False,
-        earlier: Callable[[Graph], Result | None] = lambda _: None,
+        earlier: Callable[[Graph], Result | None] | None = None,
         **decoding: Any,
     ) -> Iterator[Result]:
         """As `verbalize`, reading only a little ahead, and giving each result when it is ready.
@@ -96,7 +98,7 @@ class Verbalizer:
 
         def jobs() -> Iterator[Job]:
             for graph in as_graphs(graphs):
-                own = cutter(graph, earlier(graph))
+                own = cutter(graph, earlier(graph) if earlier else None)
                 open_graphs.append((graph, own))
                 yield from own
 
@@ -110,21 +112,24 @@ class Verbalizer:
                 passages = [passage for _ in own for passage in written.popleft()]
                 if not any(job.template or job.kept for job in own):
                     passages = with_pronouns(passages, own[0].people)
-                yield _result(graph, passages, guard.writer if trace else None)
+                yield _result(graph, passages, self.model.prompter if trace else None)
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
         if not overwrite:
             refuse_to_overwrite(Path(folder), "or pass overwrite=True")
         save_model(self.model, self.decoding, Path(folder))
 
+    def settings(self, **decoding: Any) -> DecodingSettings:
+        return decoding_for(self.model.settings, self.decoding, **decoding)
+
     def cutter(self, **decoding: Any) -> Cutter:
         if not self.model.settings.reads_graphs:
             raise InputError("this Tracformer learned from plain text, and reads no graph. Use its `fill` in Python.")
-        return Cutter(self.model.settings, override(self.decoding, **decoding), self.model.relations)
+        return Cutter(self.model.settings, self.settings(**decoding), self.model.relations)
 
     def prepare(self, **decoding: Any) -> Guard:
         """Loads what these settings need, so that a failure to do so comes before any output."""
-        settings = override(self.decoding, **decoding)
+        settings = self.settings(**decoding)
         check_characters(settings.template or "", "the template")
         parse_template(settings.template or "")
         if settings.verify and settings.verifier not in self._judges:
@@ -132,7 +137,7 @@ class Verbalizer:
         return Guard(self.model, settings, self._judges[settings.verifier] if settings.verify else None)
 
 
-def _result(graph: Graph, passages: Sequence[Passage], tracer: Writer | None) -> Result:
+def _result(graph: Graph, passages: Sequence[Passage], tracer: Prompter | None) -> Result:
     spans: list[NodeSpan] = []
     checks: dict[Triple, Check] = {}
     offset = 0
@@ -155,7 +160,9 @@ def _result(graph: Graph, passages: Sequence[Passage], tracer: Writer | None) ->
                 triples=tuple(fact.names for triple in passage.triples for fact in unlisted(triple)),
                 method=passage.method,
                 rejected=tuple(dict.fromkeys(passage.rejected)),
-                trajectory=tracer.trajectory(passage.draft) if tracer and passage.draft else None,
+                trajectory=trajectory(draft.decoded, draft.prompt, tracer)
+                if tracer and (draft := passage.draft)
+                else None,
             )
             for passage in passages
         ),

@@ -21,7 +21,6 @@ from graphllada.pipeline.checks import Relations
 from graphllada.pipeline.filling import lay_out, read_back
 from graphllada.pipeline.passages import Job
 from graphllada.pipeline.rendering import has_bare_copy, has_bare_names, render
-from graphllada.pipeline.results import Commit
 from graphllada.settings import DecodingSettings
 
 
@@ -70,22 +69,12 @@ class Writer:
         prompts = self.prompts([job.triples for job in jobs], [job.template for job in jobs])
         for number, job in enumerate(jobs):
             if job.template:
-                long, usual = (lay_out(prompts[number], job.template, self.model.prompter, n) for n in (stretch, 1))
-                prompts[number] = long if long.canvas <= self.room(long) else usual
+                prompt = lay_out(prompts[number], job.template, self.model.prompter, stretch)
+                fits = prompt.canvas <= self.room(prompt)
+                prompts[number] = prompt if fits else lay_out(prompts[number], job.template, self.model.prompter)
                 self.require_room(prompts[number], job.source)
         drafts = list(map(self._read, prompts, self._decode(prompts, self.settings.retries), jobs))
         return self._or_names_alone(drafts, jobs) if self.pointing and self.settings.coverage else drafts
-
-    def trajectory(self, draft: Draft) -> tuple[Commit, ...]:
-        vocabulary, decoded = self.model.vocabulary, draft.decoded
-        commits = []
-        for token, step, confidence in zip(decoded.tokens, decoded.steps, decoded.confidences, strict=True):
-            if token >= vocabulary.first_node:
-                node = draft.prompt.nodes[token - vocabulary.first_node]
-                commits.append(Commit(node.name, step, confidence, node.term))
-            else:
-                commits.append(Commit("" if token == vocabulary.filler else self.spell(token), step, confidence))
-        return tuple(commits)
 
     def _or_names_alone(self, drafts: list[Draft], jobs: Sequence[Job]) -> list[Draft]:
         """A template with a blank for each missing node may want just their names, which a model tends to overshoot.
@@ -102,7 +91,8 @@ class Writer:
         for (number, (prompt, job)), tokens in zip(others.items(), decoded, strict=True):
             pair = [drafts[number], self._read(prompt, tokens, job)]
             texts = [[token for token in d.decoded.tokens if token != self.model.vocabulary.filler] for d in pair]
-            free = [replace(prompt, canvas=len(text), given=(), open_blanks=()) for text in texts]
+            whole = replace(prompt, given=(), open_blanks=(), template_tokens=prompt.given)
+            free = [replace(whole, canvas=len(text)) for text in texts]
             first, second = log_likelihoods(self.denoiser, free, texts, left_to_right=True)
             drafts[number] = pair[second > first]
         return drafts

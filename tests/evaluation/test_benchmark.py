@@ -45,7 +45,8 @@ def test_an_empty_prediction_is_scored(rows, pairs, lines):
 
 def test_seeds_give_a_mean_and_a_spread(rows, pairs, lines):
     runs = [[*REFERENCES[:kept], *["x"] * (12 - kept)] for kept in (11, 9, 4)]
-    folder = [lines(f"seeds/{seed}.txt", texts) for seed, texts in enumerate(runs)][0].parent
+    files = [lines(f"seeds/{seed}.txt", texts) for seed, texts in enumerate(runs)]
+    folder = files[0].parent
     gold, merged = rows(
         pairs, f"--predictions=λ=0.5={folder}", f"--predictions=gold={lines('g.txt', REFERENCES)}", "--against=gold"
     )
@@ -145,7 +146,7 @@ def test_a_stopped_run_continues_and_other_settings_start_again(rows, run, pairs
         ("pairs.jsonl --model name=", "has no value"),
         ("pairs.jsonl --model template --judge-url x", "Add --judge NAME"),
         ("pairs.jsonl --model template --judge j --judge-url file:///x", "is not a URL"),
-        ("pairs.jsonl --model template --cache pairs.jsonl", "cannot be used as the cache"),
+        ("pairs.jsonl --model template --cache pairs.jsonl", "cannot be the cache"),
         ("pairs.jsonl --model template --cache other.db", "is another program's database"),
         ("pairs.jsonl --predictions long.txt", "over TER's 1,000 words. Pass --no-ter"),
         ("mixed.jsonl --model template", "mixed.jsonl:13: has no reference text"),

@@ -22,7 +22,7 @@ class DreamBackbone(StockBackbone):
     def _predicting(self, hidden: Tensor, attends: Tensor) -> Tensor:
         """The state of the token before, which in a padded batch need not be in the column before."""
         columns = torch.arange(hidden.size(1), device=hidden.device)
-        last_real = (columns * real_keys(attends)).cummax(1).values
+        last_real = (columns * real_keys(attends)[:, -len(columns) :]).cummax(1).values
         return rows_at(hidden, nn.functional.pad(last_real[:, :-1], (1, 0)))
 
 

@@ -21,7 +21,7 @@ class WindowedBackbone(StockBackbone):
 class PlainBackbone(StockBackbone):
     """Any other family, called as its makers call it: padding on the right, and every token sees every other."""
 
-    cacheable = False
+    cacheable = takes_cache = False
 
     def run(
         self, inputs: Tensor, positions: Tensor, attends: Tensor, chosen: Tensor, cache: CacheView | None

@@ -45,6 +45,8 @@ class Backbone(Tokens, Protocol):
     heads: int
     cacheable: bool
     """Whether it can run under block attention. If not, every position must see every other."""
+    takes_cache: bool
+    """Whether it can read keys and values that were kept, as an approximate cache needs."""
 
     def run(
         self, inputs: Tensor, positions: Tensor, attends: Tensor, chosen: Tensor, cache: CacheView | None

@@ -29,7 +29,7 @@ def rows_at(values: Tensor, index: Tensor) -> Tensor:
 
 
 class StockBackbone:
-    cacheable = True
+    cacheable = takes_cache = True
 
     def __init__(
         self,

@@ -1,0 +1,46 @@
+"""What each inexact shortcut costs a model, on dev graphs.
+
+python eval/choose_shortcuts.py DATA [--model M] [--graphs N]
+"""
+
+import argparse
+import random
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import graphllada
+from graphllada.evaluation.metrics import score
+from graphllada.graphs.corpus import read_graphs
+
+CANDIDATES: list[dict[str, Any]] = [
+    {"preset": "best"},
+    {"preset": "best", "block": 2},
+    {"preset": "best", "block": 2, "shortlist": 12_000},
+    {"preset": "balanced"},
+    {"preset": "balanced", "threshold": 0.5},
+    {"preset": "fast"},
+]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="graphs with texts, or a release's folder with dev/ in it")
+    parser.add_argument("--model")
+    parser.add_argument("--graphs", type=int, default=300)
+    arguments = parser.parse_args()
+
+    graphs = read_graphs(arguments.data, split="dev")
+    graphs = random.Random(0).sample(graphs, min(len(graphs), arguments.graphs))
+    model, above = graphllada.load(arguments.model), None
+    print("| Settings | BLEU | chrF++ | Texts as in the row above |\n|---|---|---|---|")
+    for settings in CANDIDATES:
+        texts = [result.text for result in model.verbalize(graphs, **settings)]
+        same = f"{fmean(map(str.__eq__, texts, above)):.0%}" if above else ""
+        scores, shown = score(texts, graphs), ", ".join(f"{name} = {value}" for name, value in settings.items())
+        print(f"| {shown} | {scores.bleu:.1f} | {scores.chrf:.1f} | {same} |", flush=True)
+        above = texts
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,10 @@
+"""HTML from the templates in this folder, with escaping on."""
+
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+
+def render_page(template: str, **values: Any) -> bytes:
+    pages = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
+    return pages.get_template(template).render(values).encode(errors="replace")

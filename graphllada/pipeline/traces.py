@@ -1,0 +1,87 @@
+"""A trace file: JSON Lines, with a header that describes the run and then each graph's result with its trajectories."""
+
+import json
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from graphllada.errors import InputError
+from graphllada.graphs.readers.files import as_text, check_decoded, lines_of, open_bytes
+from graphllada.pipeline.outputs import FORMATS
+from graphllada.pipeline.results import Result
+
+TRACE_FORMAT_VERSION = 1
+_FORMAT = "graphllada-trace"
+log = logging.getLogger(__name__)
+
+
+class TraceWriter:
+    def __init__(self, path: Path, run: Mapping[str, Any], done: int, stack: ExitStack) -> None:
+        """`run` has the count of `texts`, and what made them. A resumed run keeps the first `done` of them."""
+        self._path = path
+        header = (json.dumps({"format": _FORMAT, "format_version": TRACE_FORMAT_VERSION} | dict(run)) + "\n").encode()
+        if done and not path.is_file():
+            raise InputError(f"{path}: is not the trace of the run being resumed. Name that, or start again.")
+        with self._writing():
+            self._file = stack.enter_context(path.open("r+b" if done else "wb"))
+            if not done:
+                self._file.write(header)
+                return
+            same_run = self._file.readline() == header
+            whole_lines = sum(line.endswith(b"\n") for line in islice(iter(self._file.readline, b""), done))
+            if not same_run or whole_lines < done:
+                raise InputError(f"{path}: lacks the first {done:,} texts of the run being resumed. Start again.")
+            self._file.truncate(self._file.tell())
+
+    def write(self, result: Result) -> Result:
+        """Gives the result without its trajectories."""
+        with self._writing():
+            self._file.write(FORMATS["jsonl"].of(result).encode())
+            self._file.flush()
+        return replace(result, pieces=tuple(replace(piece, trajectory=None) for piece in result.pieces))
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise InputError(f"{self._path}: cannot be written: {error.strerror}. Check the folder.") from error
+
+
+class Trace:
+    """Reads its results one at a time."""
+
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path)
+        where, line = next(self._lines(), (str(path), ""))
+        try:
+            self.header: dict[str, Any] = json.loads(line)
+            if self.header["format"] != _FORMAT:
+                raise ValueError(line)
+            if (version := self.header["format_version"]) != TRACE_FORMAT_VERSION:
+                raise InputError(f"{where}: has format {version!r:.20}, which is newer. Upgrade graphllada.")
+            self.texts, self.decoding = int(self.header["texts"]), dict(self.header["decoding"])
+        except InputError:
+            raise
+        except (ValueError, KeyError, TypeError, RecursionError, OverflowError) as error:
+            raise InputError(
+                f"{where}: is not a trace's header. Give a file that `verbalize --trace` wrote."
+            ) from error
+
+    def __iter__(self) -> Iterator[Result]:
+        count = 0
+        for count, (where, line) in enumerate(islice(self._lines(), 1, None), 1):  # noqa: B007
+            yield Result.from_json(line, where, "Write the trace again, or remove that line")
+        if count != self.texts:
+            log.warning("%s: has %s texts, and its run had %s.", self.path, f"{count:,}", f"{self.texts:,}")
+
+    def _lines(self) -> Iterator[tuple[str, str]]:
+        with open_bytes(self.path) as file:
+            for number, line in enumerate(lines_of(as_text(file), str(self.path)), 1):
+                check_decoded(line, str(self.path), number)
+                if line.strip():
+                    yield f"{self.path}:{number}", line
