@@ -39,8 +39,8 @@ def toy_model(backbone, tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def own_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("GRAPHLLADA_CACHE", str(tmp_path / "cache" / "evaluate.sqlite"))
+def own_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("GRAPHLLADA_CACHE", str(tmp_path_factory.mktemp("cache") / "evaluate.sqlite"))
 
 
 @pytest.fixture

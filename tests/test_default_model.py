@@ -61,7 +61,7 @@ def test_dev_graphs_get_good_text_with_no_guessed_gender(model, data):
 def test_it_is_small_and_has_its_recipes_settings(model):
     assert sum(path.stat().st_size for path in DEFAULT_MODEL.rglob("*.*")) < 25_000_000
     assert model.model.settings == read_recipe(ROOT / "train/held-out.toml").model
-    assert model.decoding == read_recipe(ROOT / "train/default.toml").decoding
+    assert model.decoding == read_recipe(ROOT / "train/default.toml").decoding == model.settings(preset="balanced")
 
 
 @pytest.mark.parametrize(
@@ -83,6 +83,6 @@ def test_it_writes_around_fixed_text(model, template, text):
 
 
 def test_douglas_adams_reads_as_the_docs_show(model, data):
-    (result,) = model.verbalize(graphllada.read(data / "rdf/wikidata-Q42.ttl"))
+    (result,) = model.verbalize(graphllada.read(data / "rdf/wikidata-Q42.ttl"), preset="best")
     shown = (ROOT / "docs/real-graphs.md").read_text(encoding="utf-8").replace("\n> ", " ")
     assert result.text in shown and "born in Cambridge on 11 March 1952" in result.text

@@ -118,7 +118,7 @@ def tiny_recipe(backbone, stage1, stage2, model=None, **training):
 def random_model(backbone, **changes):
     """Untrained, with LoRA that is not zero."""
     torch.manual_seed(1)
-    model = GraphLLaDA(load_backbone(backbone), tiny_settings(backbone, **changes))
+    model = GraphLLaDA(load_backbone(backbone, precision="float32"), tiny_settings(backbone, **changes))
     for name, weight in model.learned().items():
         if "lora_B" in name:
             torch.nn.init.normal_(weight, std=0.05)

@@ -10,6 +10,8 @@ from graphllada.graphs.triples import Graph
 from graphllada.mentions.classes import TokenClass, classify
 from graphllada.pipeline.results import Commit, Piece, Result
 
+_MOST_STEPS = 1 << 20
+
 
 @dataclass(frozen=True)
 class Token:
@@ -43,7 +45,8 @@ def decodes_of(result: Result, source: str) -> Iterator[Decode]:
 
 def _decode(piece: Piece, id_: str, where: str) -> Decode:
     commits = [commit for commit in piece.trajectory or () if commit.role != "filler"]
-    if not piece.triples or not commits or not all(c.step >= -1 and 0 <= c.confidence <= 1.001 for c in commits):
+    in_range = all(-1 <= commit.step <= _MOST_STEPS and 0 <= commit.confidence <= 1.001 for commit in commits)
+    if not (piece.triples and commits and in_range):
         raise InputError(f"{where}: its trajectory is damaged. Write the trace again.")
     graph = Graph(id_, to_triples(piece.triples, where))
     text, spans = _spelled(commits)

@@ -9,15 +9,17 @@ from graphllada.graphs.readers.formats import suffix_of
 
 
 def read_predictions(path: Path, expected: int) -> list[str]:
-    """Plain text, or the JSON Lines that `verbalize` writes. An empty line is an empty prediction."""
-    lines = read_text(path).removesuffix("\n").split("\n")
-    while len(lines) > expected and not lines[-1].strip():
-        lines.pop()
+    """Plain text, in which an empty line is an empty prediction, or the JSON Lines that `verbalize` writes."""
+    content = read_text(path)
+    lines = [line.strip() for line in content.removesuffix("\n").split("\n")] if content else []
+    if suffix_of(path) == ".jsonl":
+        lines = [_text_of(line, f"{path}:{number}") for number, line in enumerate(lines, 1) if line]
+    else:
+        while len(lines) > expected and not lines[-1]:
+            lines.pop()
     if len(lines) != expected:
         raise InputError(f"{path}: has {len(lines)} lines, and the data has {expected} graphs. Give a line per graph.")
-    if suffix_of(path) != ".jsonl":
-        return [line.strip() for line in lines]
-    return [_text_of(line, f"{path}:{number}") for number, line in enumerate(lines, 1)]
+    return lines
 
 
 def _text_of(line: str, source: str) -> str:

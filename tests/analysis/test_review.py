@@ -1,32 +1,13 @@
 import json
-import os
-import shutil
-import subprocess
-from html.parser import HTMLParser
 
 import pytest
+from browser import Page, in_browser, needs_browser
 
 MARKUP = '</p></svg><script>document.title="run"</script><img src=x>'
 GRAPHS = [
     {"id": "fine", "triples": [["Ann", "birth place", "Oslo"], ["Oslo", "mayor", MARKUP]]},
     {"id": MARKUP, "triples": [["Cyd", "shoe size", "Dov"]]},
 ]
-
-
-class Page(HTMLParser):
-    def __init__(self, html):
-        super().__init__()
-        self.tags, self.texts = [], []
-        self.feed(html)
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append((tag, dict(attributes)))
-
-    def handle_data(self, text):
-        self.texts.append((self.tags[-1][0] if self.tags else "", text))
-
-    def within(self, wanted):
-        return [text for tag, text in self.texts if tag == wanted]
 
 
 @pytest.fixture
@@ -55,16 +36,10 @@ def test_a_limit_is_stated_on_the_page(run, report, tmp_path):
     assert "Showing 1 of 2 texts" in report.read_text(encoding="utf-8")
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
-def test_in_a_browser_names_stay_text_and_the_controls_work(report, tmp_path):
-    probe = """<script>flagged.click();
-    document.querySelector("mark").dispatchEvent(new MouseEvent("mouseover", {bubbles: true}))</script>"""
-    report.write_text(report.read_text(encoding="utf-8").replace("</body>", probe), encoding="utf-8")
-    quiet = ["disable-gpu", "no-first-run", "disable-background-networking", "disable-component-update", "disable-sync"]
-    flags = ["headless", "dump-dom", f"user-data-dir={tmp_path / 'profile'}", *quiet]
-    flags += ["no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    command = ["chromium", *(f"--{flag}" for flag in flags), report.as_uri()]
-    page = Page(subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout)
+@needs_browser
+def test_in_a_browser_names_stay_text_and_the_controls_work(report):
+    hover = 'document.querySelector("mark").dispatchEvent(new MouseEvent("mouseover", {bubbles: true}))'
+    page = in_browser(report, f"flagged.click(); {hover}")
     assert page.within("title")[0] == "Review of out.jsonl"
     assert ["hidden" in attributes for tag, attributes in page.tags if tag == "article"] == [False, True]
     assert [tag for tag, attributes in page.tags if "lit" in attributes.get("class", "").split()] == ["mark", "g"]

@@ -99,7 +99,7 @@ def test_a_model_that_cannot_be_downloaded(write, tmp_path):
     assert "distilroberta-base" in done.stderr and "cannot be downloaded" in done.stderr
 
 
-@pytest.mark.parametrize("command", [[], ["verbalize"], ["report"], ["train"], ["evaluate"]])
+@pytest.mark.parametrize("command", [[], ["verbalize"], ["report"], ["train"], ["evaluate"], ["analyze"]])
 def test_help_does_not_import_torch(command):
     arguments = [sys.executable, "-X", "importtime", "-m", "graphllada", *command, "--help"]
     done = subprocess.run(arguments, capture_output=True, text=True, check=True)

@@ -72,6 +72,11 @@ def test_left_to_right_and_blocks():
     assert run(SENTENCE, block=2).steps == [1, 0, 3, 2, 4]
 
 
+@pytest.mark.parametrize(("lambda_", "steps"), [(1, [2, 0, 1, 0, 0]), (0.5, [2, 0, 1, 4, 3])])
+def test_a_threshold_commits_all_that_is_sure_enough_after_lambda(lambda_, steps):
+    assert run(SENTENCE, threshold=0.75, lambda_=lambda_).steps == steps
+
+
 @given(st.integers(1, 20), st.integers(1, 25))
 def test_the_first_steps_take_the_remainder(length, steps):
     commits = Counter(run([{A: 0.5}] * length, steps=steps).steps)
@@ -95,7 +100,9 @@ def test_the_mask_is_never_written_and_a_full_canvas_is_reported():
     assert (decoded.tokens, decoded.ended) == ([B], False)
 
 
-@pytest.mark.parametrize("settings", [{}, {"steps": 1}, {"order": "left-to-right"}, {"order": "random"}, {"block": 2}])
+@pytest.mark.parametrize(
+    "settings", [{}, {"steps": 1}, {"order": "left-to-right"}, {"order": "random"}, {"block": 2}, {"threshold": 0.5}]
+)
 def test_coverage_keeps_the_text_from_ending_before_every_node(settings):
     script = [{NODE: 0.6}, {A: 0.6}, {END: 0.9, OTHER_NODE: 0.05}, {END: 0.99}]
     assert run(script, **settings).tokens == [NODE, A, END]

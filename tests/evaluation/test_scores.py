@@ -41,6 +41,9 @@ def test_an_empty_prediction_keeps_its_line(write):
     assert read_predictions(write("a.txt", "one\r\n\r\nthree\u2028four\n"), 3) == ["one", "", "three\u2028four"]
     with pytest.raises(InputError, match="has 2 lines, and the data has 3 graphs"):
         read_predictions(write("a.txt", "one\ntwo\n"), 3)
+    with pytest.raises(InputError, match="has 0 lines"):
+        read_predictions(write("a.txt", ""), 1)
+    assert read_predictions(write("a.jsonl", '{"text": "one"}\n \n{"text": ""}'), 2) == ["one", ""]
 
 
 def test_node_use_by_hand():
