@@ -52,10 +52,10 @@ def ours(job: Job) -> System:
     settings = model.settings(preset=job["preset"])
     network: Any = model.model.backbone.network  # type: ignore[attr-defined]
     head = network.get_output_embeddings()
+    words = len({*range(settings.shortlist), *model.model.taught_tokens}) if settings.shortlist else len(head.weight)
 
     def count(layer: Any, inputs: tuple[torch.Tensor, ...]) -> None:
-        outputs = settings.shortlist if layer is head and settings.shortlist else len(layer.weight)
-        system.operations += 2 * inputs[0].numel() * outputs
+        system.operations += 2 * inputs[0].numel() * (words if layer is head else len(layer.weight))
 
     def peak_throughput() -> float:
         """Of one large product, in the precision that the loop uses."""

@@ -79,7 +79,7 @@ class DecodingSettings:
     int8: bool = False
     """Multiplies in eight bits, on an x86 CPU."""
     shortlist: Count = 0
-    """Above 0, writes only this many of the backbone's first, commonest tokens, and those of the graph's prompt."""
+    """Above 0, writes only so many of the backbone's first tokens, those that it was taught, and the prompt's."""
     refresh: Positive = 1
     """Under full attention, the prompt and finished blocks are computed once in this many steps. 1 is exact."""
     temperature: Amount = 0.0

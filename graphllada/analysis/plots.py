@@ -92,7 +92,7 @@ def _means(runs: Sequence[Run]) -> Figure:
 
 
 def _length(runs: Sequence[Run]) -> Figure:
-    figure, panels = _panels(runs, "Share of texts whose length is fixed then")
+    figure, panels = _panels(runs, "Share of texts fixing their length")
     for panel, run in zip(panels, runs, strict=True):
         counts, edges = np.histogram(run.length_fixed[~np.isnan(run.length_fixed)], GRID[::2])
         panel.stairs(counts / len(run.sizes), edges, fill=True, color=COLOURS["structural"])

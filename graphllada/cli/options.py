@@ -50,7 +50,7 @@ _DECODING = {
     ],
     "int8": Annotated[bool | None, Option("--int8/--no-int8", help="Multiply in eight bits, on an x86 CPU.")],
     "shortlist": Annotated[
-        int | None, Option(min=0, help="Above 0, writes only this many common tokens, and the graph's own.")
+        int | None, Option(min=0, help="Above 0, writes only this many common tokens, the taught ones and the graph's.")
     ],
     "refresh": Annotated[
         int | None, Option(min=1, help="Under full attention, reads the prompt once in this many steps. 1 is exact.")

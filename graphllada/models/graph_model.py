@@ -50,6 +50,8 @@ class GraphModel(nn.Module):
         self.prompter = Prompter(backbone, settings)
         self.relations: set[str] = set()
         """Those that it was trained on."""
+        self.taught_tokens: set[int] = set()
+        """Those of the texts that it was trained on. A shortlist keeps them."""
         self._embeddings = [embeddings]  # In a list, since it is a submodule of the language model already.
         weight = embeddings.weight
         self.graph = None

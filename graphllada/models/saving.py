@@ -3,6 +3,7 @@
 graphllada.json      format version, model settings and default decoding settings
 graph.safetensors    encoder, projector, planner and pointer (absent without a graph encoder)
 relations.json       the relations that it was trained on
+taught-tokens.json   the tokens of the texts that it was trained on
 adapter/             the LoRA weights, as peft stores them
 README.md            the model card
 
@@ -38,6 +39,7 @@ GRAPH_WEIGHTS = "graph.safetensors"
 TRACFORMER_WEIGHTS = "tracformer.safetensors"
 TOKENIZER = "tokenizer.json"
 RELATIONS = "relations.json"
+TAUGHT_TOKENS = "taught-tokens.json"
 ADAPTER_WEIGHTS = "adapter/adapter_model.safetensors"
 ADAPTER_CONFIG = "adapter/adapter_config.json"
 
@@ -75,6 +77,7 @@ def model_files(model: GraphModel, decoding: DecodingSettings, dtype: torch.dtyp
     versions = {"format_version": FORMAT_VERSION, "naming_version": NAMING_VERSION}
     return files | {
         RELATIONS: json_file(model.relations),
+        TAUGHT_TOKENS: json.dumps(sorted(model.taught_tokens)).encode(),
         CONFIG: json_file(versions | {"model": asdict(settings), "decoding": asdict(decoding)}),
     }
 
@@ -110,6 +113,8 @@ def load_model(
         with torch.random.fork_rng(devices=[]):  # Loading must not disturb the caller's random numbers.
             model = (_load_tracformer if settings.tracformer else _load_graph_llada)(folder, settings, device)
         model.relations = set(json.loads((folder / RELATIONS).read_bytes()))
+        if (folder / TAUGHT_TOKENS).exists():
+            model.taught_tokens = set(json.loads((folder / TAUGHT_TOKENS).read_bytes()))
     except InputError:
         raise
     except (OSError, SafetensorError, RuntimeError, ValueError, TypeError) as error:

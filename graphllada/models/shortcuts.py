@@ -48,17 +48,20 @@ class Shortcuts:
     def __init__(self, model: "GraphLLaDA", merge: bool, int8: bool, shortlist: int) -> None:
         network: Any = model.backbone.network
         self._vocabulary, self._head = model.vocabulary, network.get_output_embeddings()
-        self._shortlist = shortlist if shortlist < self._vocabulary.size and is_plain(self._head) else 0
+        size = self._vocabulary.size
+        self._shortlist: set[int] = set()
+        if 0 < shortlist < size and is_plain(self._head):
+            self._shortlist = {*range(shortlist), *model.taught_tokens} & {*range(size)}
+        self._kept = torch.tensor(sorted(self._shortlist), device=model.device) if self._shortlist else slice(None)
         layers = [layer for layer in network.modules() if isinstance(layer, LoraLinear) and is_plain(layer)]
         int8 = int8 and is_plain(self._head)
         self._products: dict[nn.Module, Product] = {}
-        kept = slice(self._shortlist or None)
         self.int8 = int8 and has_int8(model.device) and model.backbone.takes_cache and bool(layers)
         """Rounding to eight bits magnifies a difference in the last bit, so what feeds it is computed in float64."""
         if self.int8:
             peaks = _typical_peaks(model, [*layers, self._head])
             self._products = {layer: Int8Product(merged_weight(layer), layer.bias, peaks[layer]) for layer in layers}
-            self._products[self._head] = Int8Product(*self._head_rows(kept), peaks[self._head])
+            self._products[self._head] = Int8Product(*self._head_rows(self._kept), peaks[self._head])
             own: list[Any] = [] if model.graph is None else list(model.graph.modules())
             linear = (layer for layer in own if isinstance(layer, nn.Linear | GraphLinear))
             self._products |= {layer: wide_product(layer.weight, layer.bias) for layer in linear}
@@ -67,7 +70,7 @@ class Shortcuts:
         if merge and is_small and all(layer.weight.dtype == torch.float32 for layer in layers):
             self._products = {layer: float_product(merged_weight(layer), layer.bias) for layer in layers}
         if self._shortlist:
-            self._products[self._head] = float_product(*self._head_rows(kept))
+            self._products[self._head] = float_product(*self._head_rows(self._kept))
 
     def rare_words(self, prompts: Sequence[Prompt]) -> RareWords | None:
         """A row may always end, and may repeat any token of its own prompt or template."""
@@ -75,7 +78,7 @@ class Shortcuts:
             return None
         vocabulary = self._vocabulary
         own = [{*prompt.tokens, *prompt.given, *prompt.template_tokens, *vocabulary.structural} for prompt in prompts]
-        rare = sorted(token for token in set().union(*own) if self._shortlist <= token < vocabulary.size)
+        rare = sorted(token for token in set().union(*own) - self._shortlist if 0 <= token < vocabulary.size)
         allowed = [[token in tokens for token in rare] for tokens in own]
         device = self._head.weight.device
         return RareWords(torch.tensor(rare, device=device).long(), torch.tensor(allowed, device=device).bool())
@@ -87,7 +90,7 @@ class Shortcuts:
 
         def head(states: Tensor) -> Tensor:
             logits = states.new_full((*states.shape[:-1], self._vocabulary.size), IMPOSSIBLE)
-            logits[..., : self._shortlist] = self._products[self._head](states)
+            logits[..., self._kept] = self._products[self._head](states)
             own = nn.functional.linear(states, *self._head_rows(rare.tokens))
             logits[..., rare.tokens] = own.masked_fill(~rare.allowed[rows], IMPOSSIBLE)
             return logits

@@ -27,6 +27,8 @@ class GraphLearner:
     def __init__(self, model: GraphModel, recipe: Recipe, examples: Sequence[Example], processes: Processes) -> None:
         self.model, self.recipe, self.processes, self.pairs = model, recipe, processes, len(examples)
         model.relations |= {triple.relation for example in examples for triple in example.triples}
+        answers = (tokenize(example, model.prompter)[1] for example in examples)
+        model.taught_tokens |= {token for answer in answers for token in answer if token < model.vocabulary.size}
         self.batches = Batches(examples, model.prompter, recipe)
         if isinstance(model, GraphLLaDA):
             use_onednn(model.backbone.network)

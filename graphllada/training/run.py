@@ -53,8 +53,7 @@ def continuing_recipe(start_from: Path) -> Recipe:
     # A few templates keep it from forgetting how to fill blanks.
     masking = MaskingSettings(blanks=0.1 if model.output == "nodes" else 0)
     # Its relations will now mean what the user's properties do, and may be worded as the user's texts have them.
-    # Those texts may need rare words, too.
-    decoding = replace(decoding, strict_rdf=False, shortlist=0)
+    decoding = replace(decoding, strict_rdf=False)
     return Recipe(data=data, masking=masking, training=training, decoding=decoding)
 
 

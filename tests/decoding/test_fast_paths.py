@@ -96,8 +96,9 @@ def test_the_stale_cache_is_exact_in_each_blocks_first_pass_and_only_then(untrai
     assert stale != exact and stale == pytest.approx(exact, rel=0.5)
 
 
-def test_a_shortlist_keeps_the_common_words_and_each_graphs_own(untrained):
+def test_a_shortlist_keeps_the_common_words_the_taught_ones_and_each_graphs_own(untrained):
     model, prompts = untrained(**SPELLED)
+    model.taught_tokens = {99}
     canvas = torch.full((len(prompts), 1), model.vocabulary.mask)
     with torch.no_grad():
         short, whole = (
@@ -105,9 +106,14 @@ def test_a_shortlist_keeps_the_common_words_and_each_graphs_own(untrained):
             for denoiser in (GraphDenoiser(model, DecodingSettings(shortlist=size)) for size in (30, 0))
         )
     for prompt, own, plain in zip(prompts, short, whole, strict=True):
-        kept = {*range(30), *prompt.tokens, *model.vocabulary.structural} & {*range(model.vocabulary.size)}
+        kept = {*range(30), 99, *prompt.tokens, *model.vocabulary.structural} & {*range(model.vocabulary.size)}
         assert (own.softmax(0) > 0).nonzero()[:, 0].tolist() == sorted(kept)
         torch.testing.assert_close(own[sorted(kept)], plain[sorted(kept)], atol=1e-4, rtol=1e-4)
+
+
+def test_the_shortest_shortlist_still_has_the_words_of_a_saved_models_training(toy_model):
+    (result,) = graphllada.load(toy_model).verbalize([[("Ann", "birth place", "Oslo")]], shortlist=1, guard=False)
+    assert result.text == "Ann was born in Oslo."
 
 
 @needs_int8
