@@ -46,7 +46,7 @@ def main() -> None:
 
     verdicts = check_texts(texts, graphs, cached_entailment(EvaluationSettings().checker, Cache(arguments.cache)))
     pairs = list(zip(texts, graphs, strict=True))
-    counts = {
+    counts: dict[str, list[tuple[float, int]]] = {
         "Facts not omitted": [(len(verdict.facts) - verdict.omitted, len(verdict.facts)) for verdict in verdicts],
         "No invention": [(not verdict.invents, 1) for verdict in verdicts],
         "Nodes mentioned": [(use.mentioned, use.nodes) for use in map(node_use, texts, graphs)],

@@ -105,7 +105,7 @@ def in_batches(write: Write) -> Write:
     """Requests of like length go together."""
 
     def write_all(cases: Sequence[Any]) -> list[str]:
-        order, texts = sorted(range(len(cases)), key=lambda number: len(cases[number][0])), {}
+        order, texts = sorted(range(len(cases)), key=lambda number: len(cases[number][0])), dict[int, str]()
         for start in range(0, len(order), BATCH):
             numbers = order[start : start + BATCH]
             texts |= dict(zip(numbers, write([cases[number] for number in numbers]), strict=True))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Any, Protocol
 from urllib.parse import urlsplit
 
 import requests
@@ -18,7 +18,7 @@ _LOCAL_REPLY_TOKENS = 16
 
 class Chat(Protocol):
     name: str
-    identity: object
+    identity: Any
     """What its cached replies are filed under."""
     at_once: int
 
@@ -79,7 +79,8 @@ class Endpoint:
         return list(map(self._reply, questions))
 
     def _reply(self, question: str) -> str:
-        body = {"model": self.name, "messages": [{"role": "user", "content": question}], "temperature": 0}
+        messages = [{"role": "user", "content": question}]
+        body: dict[str, Any] = {"model": self.name, "messages": messages, "temperature": 0}
         try:
             response = self._session.post(self._url, json=body, timeout=self._timeout, allow_redirects=False)
         except requests.RequestException as error:

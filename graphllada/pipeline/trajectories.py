@@ -10,7 +10,7 @@ from graphllada.pipeline.results import Commit
 
 
 def trajectory(decoded: Decoded, prompt: Prompt, prompter: Prompter) -> tuple[Commit, ...]:
-    vocabulary, commits = prompter.vocabulary, []
+    vocabulary, commits = prompter.vocabulary, list[Commit]()
     positions = zip(decoded.tokens, decoded.steps, decoded.confidences, strict=True)
     for is_text, run in groupby(positions, lambda p: p[0] < vocabulary.size and p[0] not in vocabulary.ends):
         tokens, steps, confidences = zip(*run, strict=True)

@@ -1,0 +1,39 @@
+"""The script behind the docs' table, on a few graphs. It downloads the default backbone and the checker."""
+
+import json
+import runpy
+import sys
+from pathlib import Path
+
+from baselines import write_language_model
+
+SCRIPT = str(Path(__file__).parents[2] / "eval/cross_dataset.py")
+
+
+def test_it_trains_the_baseline_once_and_adds_a_column_for_lagrange(write, tmp_path, monkeypatch, capsys):
+    for split, town in {"train": "Oslo", "dev": "Rome", "test": "Lima"}.items():
+        facts = f"<modifiedtripleset><mtriple>{town} | mayor | Bob</mtriple></modifiedtripleset>"
+        write(f"w/{split}/a.xml", f'<benchmark><entry eid="1">{facts}<lex>Bob leads {town}.</lex></entry></benchmark>')
+    for name in ("tekgen.json", "lagrange/lagrange_test.json"):
+        write(name, json.dumps({"triples": "<S>Ann<P>friend<O>Bob", "sentence": "Ann likes Bob."}))
+    tables = [
+        {"tripleset": [[name, "friend", "Bob"]], "annotations": [{"source": source, "text": f"{name} likes Bob."}]}
+        for name, source in {"Cyd": "e2e", "Dov": "webnlg"}.items()
+    ]
+    write("dart.json", json.dumps(tables))
+    write_language_model("seq2seq", tmp_path / "t5")
+    write("r.toml", 'baseline.model = "t5"\ndata.name = "WebNLG"\ntraining.stage2.steps = 2')
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", ["", "w", "tekgen.json", "dart.json", "--t5-recipe=r.toml", "--json=rows.json"])
+
+    runpy.run_path(SCRIPT, run_name="__main__")
+    weights = Path("runs/t5-small/model.safetensors")
+    trained = weights.stat().st_mtime_ns
+    sys.argv.append("--lagrange=lagrange")
+    runpy.run_path(SCRIPT, run_name="__main__")
+
+    assert weights.stat().st_mtime_ns == trained
+    assert "| System | Trained on | WebNLG | wikidata-tekgen | DART | LAGRANGE |" in capsys.readouterr().out
+    rows = json.loads(Path("rows.json").read_bytes())
+    found = {(row["system"], row["trained_on"], row["graphs"], row["omissions"]) for row in rows}
+    assert found == {("default", "WebNLG", 1, 0), ("template", "nothing", 1, 0), ("T5-small", "WebNLG", 1, 1)}
