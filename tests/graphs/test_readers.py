@@ -69,7 +69,7 @@ def named(path, **options):
 @pytest.mark.parametrize("name", FILES)
 def test_every_format_gives_the_same_facts(write, name):
     assert named(write(name, FILES[name])) == [FACTS]
-    assert named(write(name + ".gz", gzip.compress(FILES[name].encode()))) == [FACTS]
+    assert named(write(name + ".gz", gzip.compress(FILES[name].encode(), mtime=0))) == [FACTS]
     assert named(write(name, "\ufeff" + FILES[name].replace("\n", "\r\n"))) == [FACTS]
 
 
@@ -164,7 +164,7 @@ def test_json_values_keep_their_digits(write):
         ("a.csv", CSV + "Ada,,London\n", "a.csv:3: has no relation"),
         ("a.csv", CSV + 'Ada,said,"Hello\n' + CSV, "a.csv:3: unexpected end of data"),
         ("a.csv", (CSV + "Zoë,is,here").encode("latin-1"), "a.csv:3: not UTF-8"),
-        ("a.csv.gz", gzip.compress(CSV.encode())[:-9], "a.csv.gz: cannot be read"),
+        ("a.csv.gz", gzip.compress(CSV.encode(), mtime=0)[:-9], "a.csv.gz: cannot be read"),
         ("a.docx", "words", "a.docx: its suffix names no format"),
     ],
     ids=lambda value: str(value)[:30],
