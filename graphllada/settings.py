@@ -104,7 +104,8 @@ class DecodingSettings:
     """Also checks each fact with the `verifier`, an entailment model."""
     verifier: str = "cross-encoder/nli-deberta-v3-small"
     seed: Count = 0
-    batch_size: Positive = 32
+    batch_size: Count = 0
+    """Pieces decoded together. 0 chooses by the device and the model's size."""
 
 
 @dataclass(frozen=True, config=STRICT)
@@ -240,6 +241,10 @@ class DataSettings:
     """With node tokens, "remove" rewrites "he" and "she" away. The variations below also need node tokens."""
     reword_relations: Share = 0.0
     """Chance that a relation is reworded, inverted, or swapped for another noun in graph and text."""
+    swap_words: Share = 0.0
+    """Chance that a word which a relation shares with its text becomes another of its class, in both."""
+    swap_names: Share = 0.0
+    """Chance that an example's names become others that have had the same role."""
     hide_names: Share = 0.0
     """Chance that the prompt shows a node by its slot alone."""
     lists: Share = 0.0
@@ -250,7 +255,8 @@ class DataSettings:
     """Chance that an example gains, or is replaced by, facts with random relations that a small grammar words."""
 
     def varies(self) -> bool:
-        return any((self.reword_relations, self.lists, self.types, self.booleans, self.invent))
+        changes = self.reword_relations, self.swap_words, self.swap_names, self.invent
+        return any((*changes, self.lists, self.types, self.booleans))
 
 
 @dataclass(frozen=True, config=STRICT)
@@ -287,6 +293,10 @@ class TrainingSettings:
     accumulate: Positive = 2
     """Batches per optimizer step. Processes share them, so a recipe means the same on any number of devices."""
     gradient_checkpointing: bool = False
+    workers: Count = 0
+    """Processes that prepare examples ahead of time, which a GPU would otherwise wait for. They change no result."""
+    mixed_precision: bool = False
+    """Multiplies in bfloat16, on a CUDA GPU that has it."""
     warmup: Share = 0.03
     weight_decay: Amount = 0.01
     minutes: Annotated[float, Field(gt=0)] | None = None

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,16 @@ torch.set_num_threads(1)  # Tiny models only lose time to threads.
 
 def pytest_addoption(parser):
     parser.addoption("--data", type=Path, help="folder with webnlg/, golden/ and the other sets in docs/development.md")
+    parser.addoption("--gpu", action="store_true", help="run the tests of a CUDA GPU, in place of the others")
+
+
+def pytest_configure(config):
+    if not config.getoption("--gpu"):  # The other tests expect the CPU's results.
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
+
+
+def pytest_collection_modifyitems(config, items):
+    items[:] = [item for item in items if (item.path.name == "test_gpu.py") == config.getoption("--gpu")]
 
 
 @pytest.fixture(scope="session")

@@ -24,8 +24,9 @@ class Coverage:
 
     def banned(self, canvas: Tensor, chosen: Tensor, width: int) -> Tensor:
         rows, index = chosen.nonzero(as_tuple=True)
-        earliest_end = {row: self._earliest_end(canvas[row].tolist(), row) for row in rows.unique().tolist()}
-        too_early = index < index.new_tensor([earliest_end[row] for row in rows.tolist()])
+        tokens, owners = canvas.tolist(), rows.tolist()
+        earliest_end = {row: self._earliest_end(tokens[row], row) for row in set(owners)}
+        too_early = index < index.new_tensor([earliest_end[row] for row in owners])
         banned = torch.zeros(len(rows), width, dtype=torch.bool, device=canvas.device)
         banned[:, list(self.vocabulary.ends)] = too_early[:, None]
         return banned

@@ -15,6 +15,7 @@ from graphllada.graphs.names import one_line
 from graphllada.graphs.triples import Graph
 from graphllada.models.backbones.loading import quiet_transformers
 from graphllada.models.backbones.weights import Weights
+from graphllada.models.devices import batch_size_for
 from graphllada.models.hub import locate
 from graphllada.models.saving import CONFIG, json_file
 from graphllada.settings import BaselineSettings, Precision, parse
@@ -48,8 +49,9 @@ class Baseline:
                     f"{self.model.positions}. Cut the graph, or choose another baseline."
                 )
         limits = [32 + 2 * len(request) for request in requests]
+        batch_size = batch_size_for(self.model.network.device, self.model.network.num_parameters())
         texts, unfinished = [""] * len(graphs), 0
-        for number, text, ended in self.model.reply(requests, limits, self.settings.beams):
+        for number, text, ended in self.model.reply(requests, limits, self.settings.beams, batch_size):
             texts[number] = one_line(text)
             unfinished += not ended
         if unfinished:

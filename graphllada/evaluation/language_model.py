@@ -13,6 +13,7 @@ from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_N
 from graphllada.errors import InputError, first_line
 from graphllada.models.backbones.loading import quiet_transformers
 from graphllada.models.backbones.weights import Weights
+from graphllada.models.padding import padded
 from graphllada.settings import Precision
 
 _UNLIMITED = 1 << 20
@@ -74,8 +75,9 @@ class LanguageModel:
         return self.positions - len(request)
 
     def padded(self, rows: Sequence[Sequence[int]], fill: int, left: bool = False) -> Tensor:
-        tensors = [torch.tensor(row, device=self.network.device) for row in rows]
-        return torch.nn.utils.rnn.pad_sequence(tensors, True, fill, "left" if left else "right")
+        if left:
+            return self.padded([row[::-1] for row in rows], fill).flip(1)
+        return padded(rows, fill, self.network.device)
 
     def inputs(self, rows: Sequence[Sequence[int]], left: bool = False) -> dict[str, Tensor]:
         present = self.padded([[1] * len(row) for row in rows], 0, left)
@@ -95,7 +97,8 @@ class LanguageModel:
             inputs = self.inputs(rows, left=not self.is_seq2seq)
             with quiet_transformers():
                 written = self.network.generate(**inputs, max_new_tokens=longest, num_beams=beams, do_sample=False)
-            for number, row in zip(numbers, written[:, 1 if self.is_seq2seq else len(rows[-1]) :], strict=True):
-                tokens = row[: limits[number]].tolist()  # So that a reply does not depend on its batch.
+            replies = written[:, 1 if self.is_seq2seq else len(rows[-1]) :].tolist()
+            for number, row in zip(numbers, replies, strict=True):
+                tokens = row[: limits[number]]  # So that a reply does not depend on its batch.
                 text = cast(str, self.tokenizer.decode(tokens, skip_special_tokens=True))
                 yield number, text, any(token in ends for token in tokens)

@@ -12,13 +12,22 @@ from graphllada.graphs.triples import Kind, Node, Triple, nodes_of
 
 def to_data(triples: Sequence[Triple]) -> Data:
     """A graph with two edges a triple: edge 2i runs from subject to object, and edge 2i + 1 is its `reverse`."""
-    nodes = nodes_of(triples)
-    index = {node: number for number, node in enumerate(nodes)}
-    ends = torch.tensor([(index[triple.subject], index[triple.object]) for triple in triples])
+    return side_by_side([triples])
+
+
+def side_by_side(graphs: Sequence[Sequence[Triple]]) -> Data:
+    """As PyG would batch each graph's `to_data`, which for small graphs takes many times as long."""
+    nodes: list[Node] = []
+    pairs = []
+    for triples in graphs:
+        index = {node: number for number, node in enumerate(nodes_of(triples), len(nodes))}
+        pairs += [(index[triple.subject], index[triple.object]) for triple in triples]
+        nodes += index
+    ends = torch.tensor(pairs)
     return Data(
         edge_index=torch.stack([ends, ends.flip(1)], dim=1).view(-1, 2).T.contiguous(),
-        reverse=torch.tensor([False, True]).repeat(len(triples)),
-        relations=[triple.relation for triple in triples for _ in range(2)],
+        reverse=torch.tensor([False, True]).repeat(len(pairs)),
+        relations=[triple.relation for triples in graphs for triple in triples for _ in range(2)],
         names=[node.name for node in nodes],
         terms=[node.term for node in nodes],
         kinds=torch.tensor([node.kind for node in nodes]),

@@ -4,6 +4,8 @@ import torch
 
 from graphllada.errors import InputError, first_line
 
+_LARGEST_SMALL_MODEL = 500_000_000
+
 
 def has_gpu() -> bool:
     """Apple's GPU does not count: decoding ranks in float64, which it lacks."""
@@ -16,3 +18,12 @@ def usable_device(name: str | None = None) -> torch.device:
         return torch.empty(0, dtype=torch.float64, device=chosen).device
     except (RuntimeError, AssertionError, ImportError, TypeError) as error:
         raise InputError(f"device {str(chosen)!r} cannot be used: {first_line(error)}. Try cpu.") from error
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+
+
+def batch_size_for(device: torch.device, weights: int) -> int:
+    """For writing. A GPU passes hundreds of texts through a small model in the time of one."""
+    return 256 if device.type != "cpu" and weights <= _LARGEST_SMALL_MODEL else 32

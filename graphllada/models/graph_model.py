@@ -1,18 +1,19 @@
 """What every model shares: the graph encoder, the planner and node tokens, around some language model's words."""
 
 from collections.abc import Collection, Sequence
+from functools import cached_property
 from itertools import accumulate
 
+import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pad_sequence
-from torch_geometric.data import Batch, Data
 
-from graphllada.graphs.data import to_data
+from graphllada.graphs.data import side_by_side
 from graphllada.graphs.triples import Triple
 from graphllada.models.backbones.protocol import Tokens
 from graphllada.models.encoded import EncodedGraphs
 from graphllada.models.encoder import GraphEncoder, Projector
+from graphllada.models.padding import in_rows, on_device, padded, places
 from graphllada.models.planner import Planner
 from graphllada.models.pointer import Pointer
 from graphllada.models.prompts import NO_FACT, Prompt, Prompter
@@ -70,6 +71,10 @@ class GraphModel(nn.Module):
     def device(self) -> torch.device:
         return self.embeddings.weight.device
 
+    @cached_property
+    def size(self) -> int:
+        return sum(weight.numel() for weight in self.parameters())
+
     def learned(self) -> dict[str, nn.Parameter]:
         """The weights that training changes."""
         return dict(self.named_parameters())
@@ -80,31 +85,27 @@ class GraphModel(nn.Module):
         """`literal` is the bonus for the own words of each relation that is not `familiar`."""
         if self.graph is None:
             return None
-        graphs = [to_data(prompt.triples) for prompt in prompts]
-        batch, names, states, edges, facts = self._encode(self.graph, graphs)
-        node_counts, fact_counts = [graph.num_nodes for graph in graphs], [len(prompt.triples) for prompt in prompts]
-
-        def padded(rows: Sequence[Tensor], padding: int = 0) -> Tensor:
-            return pad_sequence(list(rows), batch_first=True, padding_value=padding).to(self.device)
-
-        embeddings = padded((names + self._scale * self.graph.projector(states)).split(node_counts))
+        device, graphs = self.device, [prompt.triples for prompt in prompts]
+        names, states, edges, ends, features = self._encode(self.graph, graphs)
+        counts = list(map(len, graphs))
+        nodes, facts = places([len(prompt.nodes) for prompt in prompts], device), places(counts, device)
+        embeddings = in_rows(names + self._scale * self.graph.projector(states), nodes)
         if self.graph.node_tokens is not None:
             embeddings = embeddings + self._scale * self.graph.node_tokens.tags[: embeddings.size(1)]
-        words = [self.prompter.name_tokens(triple.relation) for prompt in prompts for triple in prompt.triples]
-        relation_tokens = padded([torch.tensor(tokens, dtype=torch.long).unique() for tokens in words], PADDING)
-        unfamiliar = [[[triple.relation not in familiar] for triple in prompt.triples] for prompt in prompts]
+        words = [sorted(set(self.prompter.name_tokens(triple.relation))) for triples in graphs for triple in triples]
+        bonuses = [[[literal * (triple.relation not in familiar)] for triple in triples] for triples in graphs]
         return EncodedGraphs(
-            states=padded(states.split(node_counts)),
+            states=in_rows(states, nodes),
             embeddings=embeddings,
-            present=padded(torch.ones_like(batch.kinds, dtype=torch.bool).split(node_counts)),
-            ends=padded([graph.edge_index[:, ~graph.reverse].T for graph in graphs]),
-            facts=padded(facts.split(fact_counts)),
-            relations=padded(edges.split(fact_counts)),
-            relation_tokens=padded(relation_tokens.split(fact_counts), PADDING),
-            literal=literal * padded([torch.tensor(flags, dtype=torch.float32) for flags in unfamiliar]),
-            last_tracked=padded([torch.tensor(last_tracked(prompt.triples)) for prompt in prompts]),
-            fact_counts=torch.tensor(fact_counts, device=self.device),
-            token_facts=padded([torch.tensor(prompt.facts) for prompt in prompts], NO_FACT),
+            present=nodes > 0,
+            ends=(in_rows(ends + 1, facts) - nodes[:, :1, None]).clamp(min=0),
+            facts=in_rows(features, facts),
+            relations=in_rows(edges, facts),
+            relation_tokens=in_rows(padded(words, PADDING, device) - PADDING, facts) + PADDING,
+            literal=padded(bonuses, [0], device, np.float32),
+            last_tracked=padded(list(map(last_tracked, graphs)), 0, device),
+            fact_counts=on_device(counts, device),
+            token_facts=padded([prompt.facts for prompt in prompts], NO_FACT, device),
         )
 
     @torch.no_grad()
@@ -112,22 +113,24 @@ class GraphModel(nn.Module):
         """Each graph's triples in the order to state them."""
         if self.graph is None or self.graph.planner is None:
             return [tuple(triples) for triples in graphs]
-        facts = self._encode(self.graph, [to_data(triples) for triples in graphs])[-1].split(list(map(len, graphs)))
-        return [self.graph.planner.order(*pair) for pair in zip(graphs, facts, strict=True)]
+        features = self._encode(self.graph, graphs)[-1]
+        return self.graph.planner.order(graphs, in_rows(features, places(list(map(len, graphs)), self.device)))
 
-    def _encode(self, modules: GraphModules, graphs: list[Data]) -> tuple[Batch, Tensor, Tensor, Tensor, Tensor]:
-        """The batch, its nodes' name embeddings and states, and its facts' edge features and whole features."""
-        batch = Batch.from_data_list(graphs).to(self.device)
-        names = self._mean_embeddings([name for graph in graphs for name in graph.names])
-        relations = self._mean_embeddings([relation for graph in graphs for relation in graph.relations])
-        states, edges = modules.encoder(batch, names, relations)
-        (subjects, objects), edges = batch.edge_index[:, ~batch.reverse], edges[~batch.reverse]
-        return batch, names, states, edges, torch.cat([states[subjects], edges, states[objects]], dim=-1)
+    def _encode(
+        self, modules: GraphModules, graphs: Sequence[Sequence[Triple]]
+    ) -> tuple[Tensor, Tensor, Tensor, Tensor, Tensor]:
+        """All the nodes' name embeddings and states, and all the facts' edge features, ends and whole features."""
+        batch = side_by_side(graphs).to(self.device, "edge_index", "reverse", "kinds", non_blocking=True)
+        names = self._mean_embeddings(batch.names)
+        states, edges = modules.encoder(batch, names, self._mean_embeddings(batch.relations))
+        ends, edges = batch.edge_index[:, ::2].T, edges[::2]
+        subjects, objects = nn.functional.embedding(ends, states).unbind(1)
+        return names, states, edges, ends, torch.cat([subjects, edges, objects], dim=-1)
 
     def _mean_embeddings(self, names: Sequence[str]) -> Tensor:
         tokens = [self.prompter.name_tokens(name) for name in names]
-        flat = torch.tensor([token for name in tokens for token in name], dtype=torch.long, device=self.device)
-        starts = torch.tensor([0, *accumulate(map(len, tokens[:-1]))], device=self.device)
+        flat = on_device([token for name in tokens for token in name], self.device)
+        starts = on_device([0, *accumulate(map(len, tokens[:-1]))], self.device)
         return nn.functional.embedding_bag(flat, self.embeddings.weight, starts, mode="mean").float()
 
     def _embed(self, tokens: Tensor, graphs: EncodedGraphs | None) -> Tensor:

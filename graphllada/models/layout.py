@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
+from graphllada.models.padding import padded
 from graphllada.models.vocabulary import PADDING
 
 PROMPT = -1
@@ -32,8 +32,7 @@ class Layout:
     @staticmethod
     def stack(rows: Sequence[Sequence[tuple[int, int, int]]], device: torch.device) -> "Layout":
         """From a list of (token, index, part) for each row."""
-        padded = pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=PADDING)
-        tokens, index, part = padded.to(device).unbind(-1)
+        tokens, index, part = padded(rows, (PADDING,) * 3, device).unbind(-1)
         return Layout(tokens, index.clamp(min=0), part)
 
     def __getitem__(self, where: Tensor | tuple[slice, slice]) -> "Layout":

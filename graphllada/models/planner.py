@@ -1,16 +1,29 @@
 """Choosing the order in which facts are stated, so that the language model is left only with their wording."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from graphllada.graphs.names import IS_A
-from graphllada.graphs.triples import Triple
+from graphllada.graphs.triples import Triple, nodes_of
+from graphllada.models.padding import in_rows, on_device, places
 from graphllada.settings import EncoderSettings
 
 _WIDTH = 64
 _LINKS = 11
+
+Edge = tuple[int, str, int]
+
+
+class _Choice(NamedTuple):
+    """Of one graph's next fact. Facts go by their numbers."""
+
+    graph: int
+    stated: Sequence[int]
+    left: Sequence[int]
 
 
 class Planner(nn.Module):
@@ -23,45 +36,65 @@ class Planner(nn.Module):
         self.links = nn.Linear(_LINKS, _WIDTH)
         self.score = nn.Sequential(nn.Linear(4 * _WIDTH, 2 * _WIDTH), nn.GELU(), nn.Linear(2 * _WIDTH, 1))
 
-    def loss(self, triples: Sequence[Triple], facts: Tensor) -> Tensor:
-        """The mean negative log-likelihood of the given order. facts: `[triples, features]`."""
-        states, count = self.fact(facts), len(triples)
-        choices = [self._scores(triples, states, range(step), range(step, count)) for step in range(count)]
-        return -torch.stack([scores.log_softmax(0)[0] for scores in choices]).mean()
+    def loss(self, graphs: Sequence[Sequence[Triple]], facts: Tensor) -> Tensor:
+        """Summed over graphs, the mean negative log-likelihood of the given order. facts: `[graphs, most, width]`."""
+        sizes = list(map(len, graphs))
+        choices = [_Choice(n, range(step), range(step, size)) for n, size in enumerate(sizes) for step in range(size)]
+        scores = self._scores(list(map(_edges, graphs)), self.fact(facts), choices)
+        shares = on_device([1 / sizes[choice.graph] for choice in choices], facts.device, np.float32)
+        return -(scores.log_softmax(1)[:, 0] * shares).sum()
 
-    def order(self, triples: Sequence[Triple], facts: Tensor) -> tuple[Triple, ...]:
-        states = self.fact(facts)
-        stated: list[int] = []
-        left = list(range(len(triples)))
-        while left:
-            best = left[int(self._scores(triples, states, stated, left).argmax())]
-            # A reader wants to know what a thing is before anything else about it.
-            types = (n for n in left if triples[n].relation == IS_A and triples[n].subject == triples[best].subject)
-            stated.append(next(types, best))
-            left.remove(stated[-1])
-        return tuple(triples[number] for number in stated)
+    def order(self, graphs: Sequence[Sequence[Triple]], facts: Tensor) -> list[tuple[Triple, ...]]:
+        edges, states = list(map(_edges, graphs)), self.fact(facts)
+        plans: list[list[int]] = [[] for _ in graphs]
+        for step in range(facts.size(1)):
+            choices = [
+                _Choice(number, plan, [n for n in range(len(own)) if n not in plan])
+                for number, (own, plan) in enumerate(zip(edges, plans, strict=True))
+                if step < len(own)
+            ]
+            favourites = self._scores(edges, states, choices).argmax(1).tolist()
+            for (number, _, left), favourite in zip(choices, favourites, strict=True):
+                # A reader wants to know what a thing is before anything else about it.
+                own, best = edges[number], left[favourite]
+                plans[number].append(next((n for n in left if own[n][:2] == (own[best][0], IS_A)), best))
+        return [tuple(triples[n] for n in plan) for triples, plan in zip(graphs, plans, strict=True)]
 
-    def _scores(self, triples: Sequence[Triple], states: Tensor, stated: Sequence[int], left: Sequence[int]) -> Tensor:
-        before, rest = [triples[number] for number in stated], [triples[number] for number in left]
-        links = states.new_tensor([_links(triple, before, rest) for triple in rest])
-        candidates = states[list(left)]
-        last = states[stated[-1]].expand_as(candidates) if stated else torch.zeros_like(candidates)
-        return self.score(torch.cat([candidates, last, candidates * last, self.links(links)], dim=-1))[:, 0]
+    def _scores(self, graphs: Sequence[Sequence[Edge]], states: Tensor, choices: Sequence[_Choice]) -> Tensor:
+        """`[choices, most left]`"""
+        pairs, links = [], []
+        for graph, stated, left in choices:
+            first, before, rest = graph * states.size(1) + 1, *([graphs[graph][n] for n in p] for p in (stated, left))
+            pairs += [(first + number, first + stated[-1] if stated else 0) for number in left]
+            links += [_links(edge, before, rest) for edge in rest]
+        candidates, last = in_rows(states.flatten(0, 1), on_device(pairs, states.device)).unbind(1)
+        linked = self.links(on_device(links, states.device, np.float32))
+        scores = self.score(torch.cat([candidates, last, candidates * last, linked], dim=-1))
+        rows = places([len(choice.left) for choice in choices], states.device)
+        return in_rows(scores.float(), rows)[..., 0].masked_fill(rows == 0, -torch.inf)
 
 
-def _links(triple: Triple, stated: Sequence[Triple], left: Sequence[Triple]) -> list[bool]:
-    known = {end for earlier in stated for end in (earlier.subject, earlier.object)}
-    last = stated[-1] if stated else None
+def _edges(triples: Sequence[Triple]) -> list[Edge]:
+    """Numbers are quicker to compare than nodes."""
+    numbers = {node: number for number, node in enumerate(nodes_of(triples))}
+    return [(numbers[triple.subject], triple.relation, numbers[triple.object]) for triple in triples]
+
+
+def _links(edge: Edge, stated: Sequence[Edge], left: Sequence[Edge]) -> list[bool]:
+    subject, relation, object_ = edge
+    known = {end for earlier in stated for end in earlier[::2]}
+    last_subject, last_relation, last_object = stated[-1] if stated else (None, None, None)
+    subjects, _, objects = zip(*left, strict=True)
     return [
-        last is None,
-        triple.subject in known,
-        triple.object in known,
-        any(other.object == triple.subject for other in left),
-        any(other.subject == triple.object for other in left),
-        sum(other.subject == triple.subject for other in left) > 1,
-        last is not None and last.subject == triple.subject,
-        last is not None and last.object == triple.subject,
-        last is not None and last.subject == triple.object,
-        last is not None and last.object == triple.object,
-        last is not None and last.relation == triple.relation,
+        not stated,
+        subject in known,
+        object_ in known,
+        subject in objects,
+        object_ in subjects,
+        subjects.count(subject) > 1,
+        last_subject == subject,
+        last_object == subject,
+        last_subject == object_,
+        last_object == object_,
+        last_relation == relation,
     ]

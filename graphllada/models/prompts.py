@@ -3,16 +3,16 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import torch
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
 from graphllada.graphs.triples import Node, Triple, nodes_of
 from graphllada.mentions.wording import Wording, joined
 from graphllada.models.backbones.protocol import Tokens
 from graphllada.models.layout import PROMPT
+from graphllada.models.padding import padded
 from graphllada.models.vocabulary import PADDING, Vocabulary
 from graphllada.settings import ModelSettings
 
@@ -38,7 +38,7 @@ class Prompt:
     template_tokens: tuple[int, ...] = ()
     """When a filled template is scored as free text, its fixed tokens, which a shortlist must allow."""
 
-    @property
+    @cached_property
     def nodes(self) -> tuple[Node, ...]:
         return nodes_of(self.triples)
 
@@ -47,8 +47,7 @@ class Prompt:
 
 
 def starting_canvas(prompts: Sequence[Prompt], vocabulary: Vocabulary, device: torch.device) -> Tensor:
-    rows = [torch.tensor(prompt.given or [vocabulary.mask] * prompt.canvas) for prompt in prompts]
-    return pad_sequence(rows, batch_first=True, padding_value=PADDING).to(device)
+    return padded([prompt.given or [vocabulary.mask] * prompt.canvas for prompt in prompts], PADDING, device)
 
 
 class Prompter:

@@ -31,8 +31,8 @@ class Score:
 def score_texts(writer: Writer, cases: Sequence[tuple[Graph, Template, str]]) -> Iterator[Score]:
     settings, vocabulary = writer.settings, writer.model.vocabulary
     exact = settings.generation == "car" and writer.model.settings.tracformer is not None
-    for start in range(0, len(cases), settings.batch_size):
-        batch = cases[start : start + settings.batch_size]
+    for start in range(0, len(cases), writer.batch_size):
+        batch = cases[start : start + writer.batch_size]
         prompts, filled = zip(*(_canvases(writer, *case) for case in batch), strict=True)
         seeds = range(settings.seed, settings.seed + (1 if exact else _ORDERS))
         samples = zip(*(log_likelihoods(writer.denoiser, prompts, filled, exact, seed) for seed in seeds), strict=True)

@@ -104,7 +104,7 @@ class Verbalizer:
 
         waiting, batches = jobs(), 1
         written: deque[list[Passage]] = deque()
-        while chunk := list(islice(waiting, batches * guard.settings.batch_size)):
+        while chunk := list(islice(waiting, batches * guard.writer.batch_size)):
             written += guard.write(chunk)
             batches = min(2 * batches, _BATCHES_AT_ONCE)
             while open_graphs and len(open_graphs[0][1]) <= len(written):

@@ -14,6 +14,7 @@ from graphllada.graphs.templates import Template
 from graphllada.graphs.triples import Node, Triple, untangle
 from graphllada.mentions.finding import Mention, find_mentions
 from graphllada.models.denoisers import denoiser_of
+from graphllada.models.devices import batch_size_for
 from graphllada.models.graph_model import GraphModel
 from graphllada.models.prompts import Prompt
 from graphllada.pipeline.anchors import in_template_order
@@ -43,6 +44,7 @@ class Writer:
         self.model, self.settings = model, settings
         self.denoiser = denoiser_of(model, settings, () if all_literal else model.relations)
         self.relations, self.pointing = relations, model.settings.output == "nodes"
+        self.batch_size = settings.batch_size or batch_size_for(model.device, model.size)
         self.room = model.prompter.room
         self.spell = cache(lambda token: model.backbone.decode([token]))
 
@@ -106,8 +108,8 @@ class Writer:
         by_length = sorted(range(len(prompts)), key=lambda n: (prompts[n].canvas, len(prompts[n].tokens)))
         for templated in (False, True):
             alike = [number for number in by_length if bool(prompts[number].given) == templated]
-            for start in range(0, len(alike), self.settings.batch_size):
-                numbers = alike[start : start + self.settings.batch_size]
+            for start in range(0, len(alike), self.batch_size):
+                numbers = alike[start : start + self.batch_size]
                 batch = [prompts[number] for number in numbers]
                 outputs = decode(self.denoiser, batch, self.settings, self._constraints(batch))
                 decoded |= zip(numbers, outputs, strict=True)

@@ -9,6 +9,7 @@ from functools import lru_cache
 from graphllada.graphs.triples import Kind, Node, nodes_of
 from graphllada.models.prompts import Prompt, Prompter
 from graphllada.settings import Recipe
+from graphllada.training.ahead import Ahead
 from graphllada.training.examples import Example, in_text_order
 from graphllada.training.lexicon import Lexicon
 from graphllada.training.masking import Noised, mask_blanks, mask_blocks, mask_canvas, mask_text
@@ -31,8 +32,9 @@ class Batches:
         self.vary = None
         if recipe.data.varies():
             words = (prompter.backbone.decode([token]) for token in range(prompter.vocabulary.size))
-            self.vary = Variation(Lexicon(examples, words), recipe.data, recipe.model.piece_triples)
-        self._pool = lru_cache(maxsize=2)(self._build_pool)
+            self.vary = Variation(examples, Lexicon(examples, words), recipe.data, recipe.model.piece_triples)
+        workers = recipe.training.workers
+        self._pool = lru_cache(maxsize=2)(Ahead(self._build_pool, workers) if workers else self._build_pool)
         self._epoch = lru_cache(maxsize=2)(self._shuffle)
 
     def __getitem__(self, number: int) -> list[Noised]:

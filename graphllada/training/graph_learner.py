@@ -27,8 +27,6 @@ class GraphLearner:
     def __init__(self, model: GraphModel, recipe: Recipe, examples: Sequence[Example], processes: Processes) -> None:
         self.model, self.recipe, self.processes, self.pairs = model, recipe, processes, len(examples)
         model.relations |= {triple.relation for example in examples for triple in example.triples}
-        answers = (tokenize(example, model.prompter)[1] for example in examples)
-        model.taught_tokens |= {token for answer in answers for token in answer if token < model.vocabulary.size}
         self.batches = Batches(examples, model.prompter, recipe)
         if isinstance(model, GraphLLaDA):
             use_onednn(model.backbone.network)
@@ -39,7 +37,8 @@ class GraphLearner:
         self.weights: Mapping[str, nn.Parameter] = model.learned()
 
     def loss(self, batch: int, stage: int) -> Tensor:
-        self.model.train()
+        if not self.model.training:
+            self.model.train()
         for name, weight in self.weights.items():
             weight.requires_grad_(stage == 2 or name.startswith("graph."))
         return self.objective(self.batches[batch])

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from graphllada.models.graph_model import GraphModel
 from graphllada.models.layout import PROMPT, Layout
+from graphllada.models.padding import on_device
 from graphllada.models.tracformer.model import GraphTracformer
 from graphllada.training.masking import Noised
 
@@ -23,7 +25,7 @@ class Objective(nn.Module):
         """The mean over rows of the weighted cross-entropy of the masked tokens, plus the planner's loss."""
         model = self.model
         graphs = model.encode([row.prompt for row in rows])
-        targets = torch.tensor([target for row in rows for target in row.targets], device=model.device)
+        targets = on_device([target for row in rows for target in row.targets], model.device)
         if isinstance(model, GraphTracformer):
             given = Layout.stack([row.cells for row in rows], model.device).tokens
             masked = given == model.vocabulary.mask
@@ -32,9 +34,8 @@ class Objective(nn.Module):
         else:
             layout = Layout.stack([row.prompt.cells() + row.cells for row in rows], model.device)
             logits, _ = model(layout, (layout.tokens == model.vocabulary.mask) & (layout.part != PROMPT), graphs)
-        weights = torch.tensor([weight for row in rows for weight in row.weights], device=model.device)
+        weights = on_device([weight for row in rows for weight in row.weights], model.device, np.float32)
         loss = (nn.functional.cross_entropy(logits.float(), targets, reduction="none") * weights).sum()
         if graphs is not None and model.graph is not None and model.graph.planner is not None:
-            for row, facts in zip(rows, graphs.facts, strict=True):
-                loss = loss + _PLAN_WEIGHT * model.graph.planner.loss(row.prompt.triples, facts)
+            loss = loss + _PLAN_WEIGHT * model.graph.planner.loss([row.prompt.triples for row in rows], graphs.facts)
         return loss / len(rows)

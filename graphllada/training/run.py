@@ -187,12 +187,14 @@ def _starting_model(
 
 
 def _usable_examples(graphs: Sequence[Graph], recipe: Recipe, model: GraphModel) -> Examples:
+    """The model also notes their tokens."""
     examples = build_examples(graphs, recipe.data, recipe.model)
     candidates, examples.kept = examples.kept, []
     for example in candidates:
         prompt, answer = tokenize(example, model.prompter)
         if max(prompt.canvas, len(answer) + 1) <= model.prompter.room(prompt):
             examples.kept.append(example)
+            model.taught_tokens.update(token for token in answer if token < model.vocabulary.size)
         else:
             examples.left_out.append((example.source, "too long for the backbone", example.text))
     return examples
@@ -200,7 +202,7 @@ def _usable_examples(graphs: Sequence[Graph], recipe: Recipe, model: GraphModel)
 
 def _fingerprint(recipe: Recipe, examples: Sequence[Example], dev: Sequence[Graph]) -> str:
     """Leaves out what may change on resuming, such as a time budget that was used up."""
-    training = replace(recipe.training, minutes=None, trackers=(), gradient_checkpointing=False)
+    training = replace(recipe.training, minutes=None, trackers=(), gradient_checkpointing=False, workers=0)
     fixed = replace(recipe, training=training, data=replace(recipe.data, name=None))
     digest = hashlib.sha256(json.dumps(chosen_values(fixed), sort_keys=True).encode())
     for triples, texts in [*((e.triples, e.text) for e in examples), *((g.triples, g.texts) for g in dev)]:

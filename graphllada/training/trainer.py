@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from torch import Tensor
 from graphllada.errors import InputError
 from graphllada.graphs.triples import Graph
 from graphllada.models.atomic import write_atomically
+from graphllada.models.devices import has_bfloat16
 from graphllada.models.provenance import provenance_file
 from graphllada.models.saving import json_file
 from graphllada.settings import Recipe
@@ -98,7 +100,8 @@ class Trainer:
         for number in range(first + processes.rank, first + settings.accumulate, processes.count):
             # Dropout draws from the batch's own seed: there is no generator state to store, or to differ by process.
             torch.manual_seed(settings.seed * 1_000_000_007 + number)
-            loss = self.learner.loss(number, self.schedule.stage(step)) / settings.accumulate
+            with self._precision():
+                loss = self.learner.loss(number, self.schedule.stage(step)) / settings.accumulate
             loss.backward()
             own_loss += loss.item()
         processes.sum_gradients(self.weights.values())
@@ -114,6 +117,11 @@ class Trainer:
         self.optimizer.zero_grad()
         self.accelerator.log({"train/loss": total, "train/learning_rate": rate, "train/gradient_norm": norm}, step + 1)
         return total
+
+    def _precision(self) -> AbstractContextManager[Any]:
+        device = self.accelerator.device
+        mixed = self.recipe.training.mixed_precision and has_bfloat16(device)
+        return torch.autocast(device.type, torch.bfloat16) if mixed else nullcontext()
 
     def _dev_scores(self, step: int, trained: bool = True) -> dict[str, Any]:
         scores = self.learner.dev_scores(self.dev, trained) if self.dev else {}

@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from graphllada.errors import InputError
@@ -13,17 +14,21 @@ from graphllada.settings import DataSettings
 from graphllada.training.examples import Example
 from graphllada.training.invention import Inventor
 from graphllada.training.lexicon import CLASSES, Lexicon
+from graphllada.training.swapping import NameSwaps, WordSwaps
 
 
 class Variation:
     """Each change is made to the graph and the text together, so that the pair stays faithful."""
 
-    def __init__(self, lexicon: Lexicon, settings: DataSettings, max_triples: int) -> None:
+    def __init__(self, examples: Sequence[Example], lexicon: Lexicon, settings: DataSettings, max_triples: int) -> None:
         if settings.invent and not (lexicon.doers and lexicon.roles and lexicon.adjectives):
             raise InputError("invent: this backbone's vocabulary has too few English words. Set it to 0.")
         self.lexicon, self.settings, self.max_triples = lexicon, settings, max_triples
+        self._swap_names, self._swap_words = NameSwaps(examples, lexicon), WordSwaps(lexicon)
 
     def __call__(self, example: Example, rng: random.Random) -> Example:
+        if rng.random() < self.settings.swap_names:
+            example = self._swap_names(example, rng)
         marks = Marks(nodes_of(example.triples))
         triples, text = list(example.triples), marks.write(example.wording)
         if rng.random() < self.settings.lists:
@@ -31,6 +36,8 @@ class Variation:
         for relation in dict.fromkeys(triple.relation for triple in triples):
             if rng.random() < self.settings.reword_relations:
                 triples, text = self._reword(relation, triples, text, rng)
+            elif rng.random() < self.settings.swap_words:
+                triples, text = self._swap_words(relation, triples, text, marks, rng)
         if rng.random() < self.settings.types and len(triples) < self.max_triples:
             triples, text = _add_type(triples, text, marks, rng)
         if rng.random() < self.settings.invent:

@@ -81,14 +81,14 @@ def test_facts_take_the_order_of_the_text():
 def test_values_that_the_text_lists_become_one_node():
     facts = triples(("Soup", "ingredient", "Salt"), ("Soup", "ingredient", "Leek"))
     kept = examples(["Soup has Leek and Salt."], facts).kept
-    varied = Variation(Lexicon(kept, []), DataSettings(lists=1), 7)(kept[0], random.Random(0))
+    varied = Variation(kept, Lexicon(kept, []), DataSettings(lists=1), 7)(kept[0], random.Random(0))
     assert [triple.names for triple in varied.triples] == [("Soup", "ingredient", "Leek and Salt")]
     assert shown(varied.wording) == "[Soup] has [Leek and Salt]."
 
 
 def test_an_inverse_wording_turns_the_triple_round():
     kept = examples(["Bob is the mayor of Oslo."] * 2, triples(("Oslo", "mayor", "Bob"))).kept
-    vary = Variation(Lexicon(kept, [" dentist"]), DataSettings(reword_relations=1), 7)
+    vary = Variation(kept, Lexicon(kept, [" dentist"]), DataSettings(reword_relations=1), 7)
     varied = [vary(kept[0], random.Random(seed)) for seed in range(60)]
     assert {(*example.triples[0].names, shown(example.wording)) for example in varied} == {
         ("Bob", "mayor of", "Oslo", "[Bob] is the mayor of [Oslo]."),
@@ -104,7 +104,9 @@ def test_a_varied_text_still_names_exactly_its_nodes(seed):
     lexicon = Lexicon(
         kept, [f" {word}" for word in ("paint", "paints", "painted", "painting", "painter", "painters", "formal")]
     )
-    varied = Variation(lexicon, DataSettings(types=0.5, booleans=0.5, invent=0.6), 7)(kept[0], random.Random(seed))
+    varied = Variation(kept, lexicon, DataSettings(types=0.5, booleans=0.5, invent=0.6), 7)(
+        kept[0], random.Random(seed)
+    )
     nodes = nodes_of(varied.triples)
     assert {part for part in varied.wording if isinstance(part, Node)} == set(nodes)
     assert shown(varied.wording).count(" not ") == sum(node.name == "no" for node in nodes)

@@ -19,6 +19,10 @@ from graphllada.settings import Precision
 _DIFFUSION_MODELS: dict[str, Callable[[Weights], Backbone]] = {"llada": load_llada, "Dream": load_dream}
 
 
+def is_diffusion_model(folder: Path) -> bool:
+    return Weights(folder).config.get("model_type") in _DIFFUSION_MODELS
+
+
 def load_backbone(folder: Path, precision: Precision = "auto", device: torch.device | str = "cpu") -> Backbone:
     weights = Weights(folder, precision, device)
     try:
