@@ -26,4 +26,6 @@ def has_bfloat16(device: torch.device) -> bool:
 
 def batch_size_for(device: torch.device, weights: int) -> int:
     """For writing. A GPU passes hundreds of texts through a small model in the time of one."""
-    return 256 if device.type != "cpu" and weights <= _LARGEST_SMALL_MODEL else 32
+    if weights > _LARGEST_SMALL_MODEL:
+        return 32
+    return 64 if device.type == "cpu" else 256

@@ -1,9 +1,9 @@
 """What `graphllada.load` returns."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
 
@@ -26,8 +26,9 @@ from graphllada.pipeline.scoring import Score, score_texts
 from graphllada.pipeline.trajectories import trajectory
 from graphllada.settings import DecodingSettings
 
-# Enough pieces to sort into batches of like length, and few enough that results keep coming. The first come soon.
+# Enough pieces to sort into batches of like length and to share their retries, and few enough that results keep coming.
 _BATCHES_AT_ONCE = 8
+_FIRST_PIECES = 16
 
 
 class Verbalizer:
@@ -42,14 +43,14 @@ class Verbalizer:
         An rdflib graph gives a result for each subject, or for each named graph. A `preset`, and then other
         keywords, override the model's `DecodingSettings`, and `trace` records a trajectory for each piece.
         """
-        return list(self.stream(list(as_graphs(graphs)), trace=trace, **decoding))
+        return list(self._results(list(as_graphs(graphs)), decoding, trace))
 
     def revise(self, earlier: Sequence[Result], graphs: Iterable[Any], **decoding: Any) -> list[Result]:
         """For each earlier result and its changed graph, a text in which only the touched sentences differ."""
         changed, results = list(as_graphs(graphs)), iter(earlier)
         if len(changed) != len(earlier):
             raise InputError(f"there are {len(earlier)} earlier results and {len(changed)} graphs. Give one for each.")
-        return list(self.stream(changed, earlier=lambda _: next(results), **decoding))
+        return list(self._results(changed, decoding, earlier=lambda _: next(results)))
 
     def fill(self, templates: Iterable[str], **decoding: Any) -> list[str]:
         """For a Tracformer of plain text, each template with its blanks filled."""
@@ -93,20 +94,31 @@ class Verbalizer:
 
         `earlier` finds the result to revise for a graph, if it has one.
         """
+        return self._results(as_graphs(graphs), decoding, trace, earlier, _FIRST_PIECES)
+
+    def _results(
+        self,
+        graphs: Iterable[Graph],
+        decoding: Mapping[str, Any],
+        trace: bool = False,
+        earlier: Callable[[Graph], Result | None] | None = None,
+        first: int | None = None,
+    ) -> Iterator[Result]:
+        """The `first` pieces are written by themselves, so that some results come soon."""
         guard, cutter = self.prepare(**decoding), self.cutter(**decoding)
         open_graphs: deque[tuple[Graph, list[Job]]] = deque()
 
         def jobs() -> Iterator[Job]:
-            for graph in as_graphs(graphs):
+            for graph in graphs:
                 own = cutter(graph, earlier(graph) if earlier else None)
                 open_graphs.append((graph, own))
                 yield from own
 
-        waiting, batches = jobs(), 1
+        waiting, at_once = jobs(), _BATCHES_AT_ONCE * guard.writer.batch_size
+        sizes = chain([min(first or at_once, at_once)], repeat(at_once))
         written: deque[list[Passage]] = deque()
-        while chunk := list(islice(waiting, batches * guard.writer.batch_size)):
+        while chunk := list(islice(waiting, next(sizes))):
             written += guard.write(chunk)
-            batches = min(2 * batches, _BATCHES_AT_ONCE)
             while open_graphs and len(open_graphs[0][1]) <= len(written):
                 graph, own = open_graphs.popleft()
                 passages = [passage for _ in own for passage in written.popleft()]

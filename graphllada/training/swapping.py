@@ -78,7 +78,7 @@ class WordSwaps:
         readings = [(forms, word_class) for forms, word_class in readings if elsewhere.isdisjoint(forms)]
         if not readings or not _says_only(words, values, text):
             return triples, text
-        swaps = {}
+        swaps: dict[str, str] = {}
         for forms, word_class in rng.sample(readings, rng.randint(1, len(readings))):
             swaps |= dict(zip(forms, rng.choice(word_class), strict=True))
 
