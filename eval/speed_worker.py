@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-BATCH, LATENCY_GRAPHS, REFERENCE_POSITIONS, LONGEST = 32, 15, 128, 256
+BATCH, LATENCY_GRAPHS, REFERENCE_POSITIONS, LONGEST = 64, 15, 128, 256
 
 Job = dict[str, Any]
 Write = Callable[[Sequence[Any]], list[str]]
@@ -52,7 +52,7 @@ def ours(job: Job) -> System:
     settings = model.settings(preset=job["preset"])
     network: Any = model.model.backbone.network  # type: ignore[attr-defined]
     head = network.get_output_embeddings()
-    words = len({*range(settings.shortlist), *model.model.taught_tokens}) if settings.shortlist else len(head.weight)
+    words = model.model.shortcuts(settings.merge, settings.int8, settings.shortlist).words  # type: ignore[operator]
 
     def count(layer: Any, inputs: tuple[torch.Tensor, ...]) -> None:
         system.operations += 2 * inputs[0].numel() * (words if layer is head else len(layer.weight))

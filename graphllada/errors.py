@@ -1,5 +1,9 @@
 """The one exception that means "the input is at fault"."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
 
 class InputError(ValueError):
     """A file, setting or model that cannot be used. The message says where, why and what to do."""
@@ -9,3 +13,11 @@ def first_line(error: BaseException) -> str:
     """A library's error, short enough to quote as a cause."""
     lines = str(error).strip().splitlines()
     return lines[0].rstrip(".")[:300] if lines else type(error).__name__
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}. Check the folder.") from error

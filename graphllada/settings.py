@@ -25,6 +25,8 @@ Preset = Literal["fast", "balanced", "best"]
 PlotFormat = Literal["pdf", "svg", "png"]
 S = TypeVar("S")
 
+REVIEWED_TEXTS = 500
+"""The most that a review page shows, unless it is told otherwise."""
 STRICT = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 

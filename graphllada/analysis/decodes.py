@@ -46,7 +46,7 @@ def decodes_of(result: Result, source: str) -> Iterator[Decode]:
 def _decode(piece: Piece, id_: str, where: str) -> Decode:
     commits = [commit for commit in piece.trajectory or () if commit.role != "filler"]
     in_range = all(-1 <= commit.step <= _MOST_STEPS and 0 <= commit.confidence <= 1.001 for commit in commits)
-    if not (piece.triples and commits and in_range):
+    if not (piece.triples and in_range):
         raise InputError(f"{where}: its trajectory is damaged. Write the trace again.")
     graph = Graph(id_, to_triples(piece.triples, where))
     text, spans = _spelled(commits)
@@ -59,7 +59,7 @@ def _decode(piece: Piece, id_: str, where: str) -> Decode:
             tokens.append(Token(" " + commit.token, "structural", commit.step, commit.confidence, time))
         else:
             tokens.append(Token(text[slice(*span)], found, commit.step, commit.confidence, time))
-    return Decode(graph, piece.text, tokens, tokens[-1].time if commits[-1].role == "end" else None)
+    return Decode(graph, piece.text, tokens, tokens[-1].time if commits and commits[-1].role == "end" else None)
 
 
 def _spelled(commits: list[Commit]) -> tuple[str, list[tuple[int, int]]]:

@@ -18,7 +18,7 @@ from graphllada.settings import PlotFormat
 
 # Okabe and Ito's, which colour-blind readers can tell apart.
 COLOURS = dict(zip(CLASSES, ("#0072b2", "#009e73", "#e69f00", "#d55e00", "#808080"), strict=True))
-_STYLE: Any = {
+STYLE: Any = {
     "axes.spines.right": False,
     "axes.spines.top": False,
     "font.size": 9,
@@ -34,7 +34,7 @@ _PANELS_ACROSS, _PICTURED_TOKENS = 3, 32
 def draw(runs: Sequence[Run], format: PlotFormat) -> dict[str, bytes]:
     """Each plot's file, by name."""
     files = {}
-    with rc_context(_STYLE), warnings.catch_warnings():
+    with rc_context(STYLE), warnings.catch_warnings():
         if format == "svg":  # Its viewer has fonts of its own.
             warnings.filterwarnings("ignore", "Glyph")
         for name, plot in _PLOTS.items():
@@ -130,7 +130,7 @@ def _trajectory(runs: Sequence[Run]) -> Figure:
 def _draw_decode(panel: Any, decode: Decode) -> None:
     """A bar starts at the step that committed its token."""
     steps = np.array([max(token.step, 0) for token in decode.tokens])
-    last, places = steps.max() + 1, range(len(steps))
+    last, places = steps.max(initial=0) + 1, range(len(steps))
     panel.bar(places, last - steps, 0.9, steps, color=[COLOURS[token.token_class] for token in decode.tokens])
     panel.set(ylim=(last, 0), xlim=(-0.6, len(steps) - 0.4), ylabel="Step")
     labels = [_short(token.text, 18) for token in decode.tokens]

@@ -1,15 +1,15 @@
 """One offline page that compares traced runs, and replays their decodes."""
 
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from graphllada.analysis.pages import render_page
-from graphllada.analysis.plots import COLOURS, draw
+from graphllada.analysis.plots import COLOURS
 from graphllada.analysis.runs import FAULTS, MOST_REPLAYS, Run
 
 
-def report_page(runs: Sequence[Run], checker: str | None = None) -> bytes:
+def report_page(runs: Sequence[Run], svgs: Mapping[str, bytes], checker: str | None = None) -> bytes:
     """`checker` is the entailment model that found the faults, if one did."""
     replays: dict[tuple[str, frozenset[Any]], dict[str, Any]] = {}
     for run in runs:
@@ -28,7 +28,7 @@ def report_page(runs: Sequence[Run], checker: str | None = None) -> bytes:
         checker=checker,
         faults=FAULTS,
         colours=COLOURS,
-        plots={name: b64encode(svg).decode() for name, svg in draw(runs, "svg").items()},
+        plots={name: b64encode(svg).decode() for name, svg in svgs.items()},
         replays=list(replays.values()),
         most_replays=MOST_REPLAYS,
     )

@@ -8,15 +8,15 @@ from graphllada.analysis import drawing
 from graphllada.analysis.pages import render_page
 from graphllada.pipeline.results import Result
 from graphllada.pipeline.tally import describe, tally_of
+from graphllada.settings import REVIEWED_TEXTS
 
-MOST_TEXTS = 500
 _COLOURS = 8
 
 
 class Review:
     """Keeps only as many texts as a browser can show."""
 
-    def __init__(self, limit: int = MOST_TEXTS) -> None:
+    def __init__(self, limit: int = REVIEWED_TEXTS) -> None:
         self._limit, self._tally = limit, Counter[str]()
         self._flagged: list[Result] = []
         self._others: list[Result] = []

@@ -13,7 +13,7 @@ from graphllada.errors import InputError
 from graphllada.evaluation.coverage import node_use
 from graphllada.evaluation.faithfulness import LogOdds, check_texts
 from graphllada.evaluation.significance import Counts, Estimate, rate_estimate
-from graphllada.graphs.triples import nodes_of
+from graphllada.graphs.triples import Graph, nodes_of
 from graphllada.mentions.classes import CLASSES, TokenClass
 from graphllada.mentions.finding import find_mentions
 from graphllada.pipeline.checks import unsupported_words
@@ -99,9 +99,11 @@ def _faults(decodes: Sequence[Decode], log_odds: LogOdds | None) -> list[list[tu
     if log_odds:
         verdicts = check_texts([decode.text for decode in decodes], [decode.graph for decode in decodes], log_odds)
         return [[(verdict.omitted, len(verdict.facts)), (verdict.invents, 1)] for verdict in verdicts]
-    faults: list[list[tuple[float, int]]] = []
-    for decode in decodes:
-        use, triples = node_use(decode.text, decode.graph), decode.graph.triples
-        stray = any(unsupported_words(decode.text, find_mentions(nodes_of(triples), decode.text), triples))
-        faults.append([(use.nodes - use.mentioned, use.nodes), (stray, 1)])
-    return faults
+    return [faults_by_names(decode.text, decode.graph) for decode in decodes]
+
+
+def faults_by_names(text: str, graph: Graph) -> list[tuple[float, int]]:
+    """Its missing nodes, out of all, and whether it has a name or number of its own, out of 1."""
+    use = node_use(text, graph)
+    stray = any(unsupported_words(text, find_mentions(nodes_of(graph.triples), text), graph.triples))
+    return [(use.nodes - use.mentioned, use.nodes), (stray, 1)]

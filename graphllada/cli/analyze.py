@@ -49,9 +49,10 @@ def analyze(
     with closing(Cache(cache.expanduser() if model and not no_cache else None)) as kept, one_task_at_a_time() as begin:
         log_odds = cached_entailment(model, kept, device, begin) if model else None
         runs = [read_run(name, trace, log_odds) for name, trace in opened]
-    write_file(output, report_page(runs, model))
+    svgs = draw(runs, "svg")
+    write_file(output, report_page(runs, svgs, model))
     if csv:
         write_file(csv, as_csv(runs).encode(errors="replace"))
     if plots:
-        for name, content in draw(runs, plot_format).items():
+        for name, content in (svgs if plot_format == "svg" else draw(runs, plot_format)).items():
             write_file(plots / f"{name}.{plot_format}", content)

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
 
-from graphllada.errors import InputError
+from graphllada.errors import InputError, writing_to
 
 Named = tuple[str | None, str]
 
@@ -26,11 +26,9 @@ def named(arguments: Sequence[str] | None) -> list[Named]:
 
 
 def write_file(path: Path, content: bytes) -> None:
-    try:
+    with writing_to(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}. Check the folder.") from error
 
 
 def refuse_clashes(inputs: Sequence[Path], outputs: Sequence[Path | None]) -> None:
@@ -54,11 +52,9 @@ class SideFile:
     def write(self, **values: object) -> None:
         # Bytes that were not UTF-8 are kept, as escapes.
         line = json.dumps(values, ensure_ascii=False).encode(errors="backslashreplace").decode()
-        try:
+        with writing_to(self.path):
             self._file = self._file or self._stack.enter_context(self.path.open("w", encoding="utf-8"))
             self._file.write(line + "\n")
-        except OSError as error:
-            raise InputError(f"{self.path}: cannot be written: {error.strerror}. Check the folder.") from error
 
     def finish(self) -> None:
         """An earlier run's lines must not pass for this one's."""

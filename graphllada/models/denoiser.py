@@ -92,7 +92,7 @@ class GraphDenoiser:
             return self._pass(state, rows, layout, chosen, graphs, state.prompts.tokens.size(1) + block - 1)[0]
         start = 0 if self.refresh > 1 or self.shortcuts.int8 else None
         logits, graphs = self._pass(state, rows, layout, chosen, graphs, start)
-        if graphs is not None and graphs.keys is not None:
+        if self.refresh > 1 and graphs is not None and graphs.keys is not None:
             state.keys = graphs.keys.new_zeros(len(state.cached), *graphs.keys.shape[1:])
             state.keys[rows] = graphs.keys
         return logits

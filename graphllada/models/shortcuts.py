@@ -72,6 +72,11 @@ class Shortcuts:
         if self._shortlist:
             self._products[self._head] = float_product(*self._head_rows(self._kept))
 
+    @property
+    def words(self) -> int:
+        """How many get a logit at every position."""
+        return len(self._shortlist) or self._vocabulary.size
+
     def rare_words(self, prompts: Sequence[Prompt]) -> RareWords | None:
         """A row may always end, and may repeat any token of its own prompt or template."""
         if not self._shortlist:

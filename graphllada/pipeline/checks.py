@@ -44,13 +44,11 @@ def find_problems(
                 mentioned.add(node)
                 yield Problem(f"does not mention {node.name}", triple)
 
-    own = _own_words(text, mentions)
-    for word in unsupported_words(text, mentions, triples):
+    own, given = _own_words(text, mentions), _words_of(triples)
+    for word in _unsupported(own, given):
         if not any(start <= word.start() < end for start, end in fixed):
             yield Problem(f"has the {'number' if _is_number(word[0]) else 'name'} {word[0]}, which the graph lacks")
-    supported = _words_of(triples) | {
-        p for triple in triples for p in PRONOUNS.get(people.get(triple.subject.term, ""), ())
-    }
+    supported = given | {p for triple in triples for p in PRONOUNS.get(people.get(triple.subject.term, ""), ())}
     for word in GENDERED.finditer(own):
         if word[0].lower() not in supported and not any(start <= word.start() < end for start, end in fixed):
             yield Problem(f"says “{word[0]}”, but the graph gives no such gender")
@@ -67,7 +65,10 @@ def find_problems(
 
 def unsupported_words(text: str, mentions: Sequence[Mention], triples: Sequence[Triple]) -> Iterator[re.Match[str]]:
     """The names and numbers that the triples lack."""
-    own, supported = _own_words(text, mentions), _words_of(triples)
+    return _unsupported(_own_words(text, mentions), _words_of(triples))
+
+
+def _unsupported(own: str, supported: set[str]) -> Iterator[re.Match[str]]:
     for word in re.finditer(r"\w+", own):
         lower = word[0].lower()
         is_known = {lower, lower.removesuffix("s")} & supported or GENDERED.fullmatch(lower)

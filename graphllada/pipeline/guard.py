@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 from graphllada.graphs.cutting import Facts, cut, halves
 from graphllada.graphs.phrasing import plain, quoted
@@ -23,6 +24,7 @@ class Guard:
     def __init__(self, model: GraphModel, settings: DecodingSettings, judge: Entailment | None) -> None:
         self.settings, self.judge, self.relations = settings, judge, Relations(model.relations, settings.strict_rdf)
         self.writer = Writer(model, settings, self.relations)
+        self._retrying = settings.guard and settings.retries > 0
         self._among, *self._alone = (
             Writer(model, _another_way(settings, model, pull), self.relations, all_literal=True)
             for pull in (_PULL_AMONG_FACTS, *_PULLS_ALONE)
@@ -30,47 +32,55 @@ class Guard:
 
     def write(self, jobs: Sequence[Job]) -> list[list[Passage]]:
         """One passage for each job, or several where it had to be split. n facts take fewer than 5n attempts."""
-        written = {n: [_by_rule(job.triples, "quotation")] for n, job in enumerate(jobs) if job.quoted}
-        written |= {n: [job.kept] for n, job in enumerate(jobs) if job.kept}
-        templated = {n: job for n, job in enumerate(jobs) if job.template}
-        written |= {n: [passage] for n, passage in zip(templated, self._fill(list(templated.values())), strict=True)}
-        written |= {n: [] for n, job in enumerate(jobs) if n not in written and not self.writer.fits(job.triples)}
-        failed = [number for number, passages in written.items() if not passages]
-        rejected = {number: ["is too long for the model"] for number in failed}
-        waiting = [number for number in range(len(jobs)) if number not in written]
-        retrying = self.settings.guard and self.settings.retries > 0
+        filled = iter(self._fill([job for job in jobs if job.template]))
+        free = iter(self._write_freely([job for job in jobs if not (job.template or job.kept or job.quoted)]))
 
-        def attempt(writer: Writer, numbers: Sequence[int]) -> None:
-            for number, passage in zip(numbers, self._attempt(writer, [jobs[n] for n in numbers]), strict=True):
-                written[number] = [replace(passage, rejected=tuple(rejected.setdefault(number, [])))]
-                rejected[number] += [problem.message for problem in passage.problems]
+        def passages(job: Job) -> list[Passage]:
+            if job.template:
+                return [next(filled)]
+            return [job.kept or _by_rule(job.triples, "quotation")] if job.kept or job.quoted else next(free)
 
-        attempt(self.writer, waiting)
-        if retrying:
-            attempt(self._among, [n for n in waiting if written[n][0].problems and len(jobs[n].triples) > 1])
-            for writer in self._alone:
-                attempt(writer, [n for n in waiting if written[n][0].problems and len(jobs[n].triples) == 1])
-        waiting = [number for number in waiting if written[number][0].problems and self.settings.guard]
+        return list(map(passages, jobs))
 
-        divisible = [n for n in failed + (waiting if retrying else []) if len(jobs[n].triples) > 1]
-        parts = {number: _smaller(jobs[number], written[number]) for number in divisible}
-        rewritten = iter(self.write([part for own in parts.values() for part in own]) if parts else [])
-        for number in [*divisible, *(n for n in failed + waiting if n not in parts)]:
-            if number in parts:
-                first, *rest = (passage for _ in parts[number] for passage in next(rewritten))
-            else:
-                first, *rest = (_by_rule((triple,), "template") for triple in jobs[number].triples)
-            written[number] = [replace(first, rejected=(*rejected[number], *first.rejected)), *rest]
-        return [written[number] for number in range(len(jobs))]
+    def _write_freely(self, jobs: Sequence[Job]) -> list[list[Passage]]:
+        fits = [self.writer.fits(job.triples) for job in jobs]
+        tried = iter(self._until_sound(list(compress(jobs, fits))))
+        attempts = [next(tried) if fit else None for fit in fits]
+        parts = list(map(self._parts, jobs, attempts))
+        rewritten = iter(self._write_freely([part for own in parts for part in own]) if any(parts) else [])
+
+        def passages(job: Job, attempt: Passage | None, own_parts: Sequence[Job]) -> list[Passage]:
+            if attempt and not (attempt.problems and self.settings.guard):
+                return [attempt]
+            split = [passage for _ in own_parts for passage in next(rewritten)]
+            first, *rest = split or [_by_rule((triple,), "template") for triple in job.triples]
+            return [replace(first, rejected=(*_faults(attempt), *first.rejected)), *rest]
+
+        return list(map(passages, jobs, attempts, parts))
+
+    def _until_sound(self, jobs: Sequence[Job]) -> list[Passage]:
+        """Each job's first attempt that has no problem, or else its last."""
+        passages = self._attempt(self.writer, jobs)
+        for writer in [self._among, *self._alone] if self._retrying else []:
+            alone = writer is not self._among
+            failed = [n for n, own in enumerate(passages) if own.problems and (len(jobs[n].triples) == 1) == alone]
+            for number, other in zip(failed, self._attempt(writer, [jobs[n] for n in failed]), strict=True):
+                passages[number] = replace(other, rejected=_faults(passages[number]))
+        return passages
+
+    def _parts(self, job: Job, attempt: Passage | None) -> list[Job]:
+        """The smaller jobs that take this one's place, if any do."""
+        failed = attempt is None or (attempt.problems and self._retrying)
+        return _smaller(job, attempt.problems if attempt else ()) if failed and len(job.triples) > 1 else []
 
     def _fill(self, jobs: Sequence[Job]) -> list[Passage]:
         """Nothing may take a template's place, so the better of two attempts is kept, with its problems."""
         passages = self._attempt(self.writer, jobs)
-        if self.settings.guard and self.settings.retries:
+        if self._retrying:
             failed = [number for number, passage in enumerate(passages) if passage.problems]
             for number, other in zip(failed, self._attempt(self._among, [jobs[n] for n in failed], 2), strict=True):
-                if len(other.problems) < len(problems := passages[number].problems):
-                    passages[number] = replace(other, rejected=tuple(problem.message for problem in problems))
+                if len(other.problems) < len(passages[number].problems):
+                    passages[number] = replace(other, rejected=_faults(passages[number]))
         for number, job in enumerate(jobs):
             message, passage = f"has no room in its template for {len(job.left_over):,} more facts", passages[number]
             problems = (*passage.problems, *(Problem(message, triple) for triple in job.left_over))
@@ -120,9 +130,16 @@ def _another_way(settings: DecodingSettings, model: GraphModel, pull: float) -> 
     )
 
 
-def _smaller(job: Job, attempt: Sequence[Passage]) -> list[Job]:
+def _faults(attempt: Passage | None) -> tuple[str, ...]:
+    """What was wrong with it, and with those before it. None is an attempt that could not be made."""
+    if attempt is None:
+        return ("is too long for the model",)
+    return *attempt.rejected, *(problem.message for problem in attempt.problems)
+
+
+def _smaller(job: Job, problems: Sequence[Problem]) -> list[Job]:
     """The facts that went wrong are set apart from the others, if they can be told."""
-    faulty = [problem.fact for passage in attempt for problem in passage.problems]
+    faulty = [problem.fact for problem in problems]
     terms = {fact.terms for fact in faulty if fact}
     sound = [triple for triple in job.triples if triple.terms not in terms]
     if not faulty or None in faulty:

@@ -3,13 +3,13 @@
 import json
 import logging
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from graphllada.errors import InputError
+from graphllada.errors import InputError, writing_to
 from graphllada.graphs.readers.files import as_text, check_decoded, lines_of, open_bytes
 from graphllada.pipeline.outputs import FORMATS
 from graphllada.pipeline.results import Result
@@ -26,7 +26,7 @@ class TraceWriter:
         header = (json.dumps({"format": _FORMAT, "format_version": TRACE_FORMAT_VERSION} | dict(run)) + "\n").encode()
         if done and not path.is_file():
             raise InputError(f"{path}: is not the trace of the run being resumed. Name that, or start again.")
-        with self._writing():
+        with writing_to(self._path):
             self._file = stack.enter_context(path.open("r+b" if done else "wb"))
             if not done:
                 self._file.write(header)
@@ -39,17 +39,10 @@ class TraceWriter:
 
     def write(self, result: Result) -> Result:
         """Gives the result without its trajectories."""
-        with self._writing():
+        with writing_to(self._path):
             self._file.write(FORMATS["jsonl"].of(result).encode())
             self._file.flush()
         return replace(result, pieces=tuple(replace(piece, trajectory=None) for piece in result.pieces))
-
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise InputError(f"{self._path}: cannot be written: {error.strerror}. Check the folder.") from error
 
 
 class Trace:

@@ -115,7 +115,7 @@ class Verbalizer:
                 yield from own
 
         waiting, at_once = jobs(), _BATCHES_AT_ONCE * guard.writer.batch_size
-        sizes = chain([min(first or at_once, at_once)], repeat(at_once))
+        sizes = chain([min(first, guard.writer.batch_size)] if first else [], repeat(at_once))
         written: deque[list[Passage]] = deque()
         while chunk := list(islice(waiting, next(sizes))):
             written += guard.write(chunk)

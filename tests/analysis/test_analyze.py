@@ -63,6 +63,13 @@ def test_the_numbers_are_those_worked_out_by_hand(run, trace, tmp_path):
     assert {key: found[key] for key in expected} == pytest.approx(expected, abs=1e-6)
 
 
+def test_a_canvas_of_nothing_but_filler_omits_every_node(run, trace, tmp_path):
+    empty = record("empty", [["Ann", "friend", "Bob"]], [""], [0])
+    empty["pieces"][0]["trajectory"][0]["role"] = "filler"
+    assert run("analyze", trace([empty], texts=1), "-o", tmp_path / "a.html", "--csv", tmp_path / "a.csv")[0] == 0
+    assert numbers(tmp_path / "a.csv")["omissions", "all"] == 1
+
+
 @pytest.mark.parametrize("model", ["toy", "llada", "dream"])
 def test_any_backbones_trace_is_analysed_and_leaves_the_output_as_it_was(
     run, pairs, toy_model, published, tmp_path, model

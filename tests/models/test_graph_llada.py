@@ -1,4 +1,6 @@
+import math
 import random
+from itertools import permutations
 
 import pytest
 import torch
@@ -35,6 +37,20 @@ def test_a_plan_keeps_every_fact_and_states_a_type_first(backbone):
     graph = triples(*(("Ann", "friend", name) for name in ("Bob", "Cyd", "Dov", "Eli")), ("Ann", "rdf:type", "mayor"))
     (plan,) = random_model(backbone).plan([graph])
     assert plan[0] == graph[-1] and sorted(plan, key=graph.index) == list(graph)
+
+
+def test_a_plan_and_its_loss_do_not_depend_on_the_batch(backbone):
+    model, rng = random_model(backbone), random.Random(0)
+    facts = [(a, relation, b) for a, b in permutations(("Ann", "Bob", "Oslo"), 2) for relation in ("friend", "mayor")]
+    graphs = [triples(*rng.sample(facts, size)) for size in (3, 1, 5, 2)]
+
+    def loss(batch):
+        return model.graph.planner.loss(batch, model.encode(list(map(model.prompter.prompt, batch))).facts).item()
+
+    assert model.plan(graphs) == [model.plan([graph])[0] for graph in graphs]
+    assert loss(graphs) == pytest.approx(sum(loss([graph]) for graph in graphs), abs=1e-5)
+    # The orders of a graph's facts share a probability of 1.
+    assert sum(math.exp(-3 * loss([order])) for order in permutations(graphs[0])) == pytest.approx(1, abs=1e-4)
 
 
 def test_the_backbone_gives_the_logits_of_plain_transformers(backbone):

@@ -98,15 +98,45 @@ def test_an_inverse_wording_turns_the_triple_round():
     }
 
 
+@pytest.mark.parametrize(
+    ("relation", "text", "swapped"),
+    [
+        ("printer", "Ann was printed by Bob.", {("owner", "[Ann] was owned by [Bob].")}),
+        ("club size", "Ann has a club size of Bob.", {("arm size", "[Ann] has an arm size of [Bob].")}),
+        # Another noun would be left with words that only "club" accounts for.
+        ("club", "Ann plays for the club Bob.", set()),
+        ("club", "Ann is in the club of Bob.", set()),
+    ],
+)
+def test_a_word_is_swapped_in_both_graph_and_text(relation, text, swapped):
+    kept = examples([text], triples(("Ann", relation, "Bob"))).kept
+    words = "print printed printing printer own owned owning owner club clubs arm arms"
+    vary = Variation(kept, Lexicon(kept, [f" {word}" for word in words.split()]), DataSettings(swap_words=1), 7)
+    varied = [vary(kept[0], random.Random(seed)) for seed in range(30)]
+    assert {(e.triples[0].relation, shown(e.wording)) for e in varied if e != kept[0]} == swapped
+
+
+def test_a_name_is_swapped_for_one_with_its_role_and_its_article():
+    pairs = {("Ann", "Oslo"): "", ("Bob", "Rome"): "", ("Cyd", "Hague"): "the "}
+    kept = [
+        examples([f"{person} was born in {the}{town}."], triples((person, "birth place", town))).kept[0]
+        for (person, town), the in pairs.items()
+    ]
+    vary = Variation(kept, Lexicon(kept, []), DataSettings(swap_names=1), 7)
+    varied = [vary(kept[0], random.Random(seed)) for seed in range(60)]
+    assert {(*example.triples[0].names[::2], shown(example.wording)) for example in varied} == {
+        (person, town, f"[{person}] was born in [{town}].") for person, _ in pairs for town in ("Oslo", "Rome")
+    }
+
+
 @given(st.integers())
 def test_a_varied_text_still_names_exactly_its_nodes(seed):
     kept = examples(["Ann Lee was born in Oslo and plays for Ajax."]).kept
     lexicon = Lexicon(
         kept, [f" {word}" for word in ("paint", "paints", "painted", "painting", "painter", "painters", "formal")]
     )
-    varied = Variation(kept, lexicon, DataSettings(types=0.5, booleans=0.5, invent=0.6), 7)(
-        kept[0], random.Random(seed)
-    )
+    settings = DataSettings(types=0.5, booleans=0.5, invent=0.6, swap_words=0.5, swap_names=0.5)
+    varied = Variation(kept, lexicon, settings, 7)(kept[0], random.Random(seed))
     nodes = nodes_of(varied.triples)
     assert {part for part in varied.wording if isinstance(part, Node)} == set(nodes)
     assert shown(varied.wording).count(" not ") == sum(node.name == "no" for node in nodes)

@@ -77,6 +77,14 @@ def test_a_resumed_run_equals_an_unbroken_one(backbone, tmp_path, killed_at):
     torch.testing.assert_close(stored(tmp_path / "broken"), stored(tmp_path / "unbroken"), atol=0, rtol=0)
 
 
+def test_workers_change_no_weight(backbone, tmp_path):
+    def weights(workers):
+        recipe = tiny_recipe(backbone, 2, 68, batch_size=1, workers=workers)
+        return train(recipe, toy_corpus(20, seed=0), tmp_path / str(workers)).model.learned()
+
+    torch.testing.assert_close(weights(2), weights(0), atol=0, rtol=0)
+
+
 def test_the_best_checkpoint_is_kept(backbone, tmp_path, monkeypatch):
     scores = iter([0, 10, 30, 20])  # The first is from before training.
     real_score = learner.score
