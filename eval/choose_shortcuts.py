@@ -15,10 +15,9 @@ from graphllada.graphs.corpus import read_graphs
 
 CANDIDATES: list[dict[str, Any]] = [
     {"preset": "best"},
-    {"preset": "best", "block": 2},
-    {"preset": "best", "block": 2, "shortlist": 12_000},
+    {"preset": "best", "block": 1},
     {"preset": "balanced"},
-    {"preset": "balanced", "threshold": 0.5},
+    {"preset": "balanced", "block": 2, "threshold": 0.5},
     {"preset": "fast"},
 ]
 

@@ -12,7 +12,7 @@ from graphllada.settings import NoiseSchedule
 
 WEBNLG, TEKGEN = "WebNLG", "wikidata-tekgen"
 PLAIN, PAPERS = "λ 1", "λ 0.5"
-ORDERS: dict[str, dict[str, Any]] = {f"λ {value}": {"lambda_": value} for value in (1, 0.5, 0.1, 0.01, 0.001)}
+ORDERS: dict[str, dict[str, Any]] = {f"λ {value}": {"lambda_": value} for value in (1, 0.5, 0.1, 0.01)}
 ORDERS["left to right"] = {"order": "left-to-right"}
 
 
@@ -28,7 +28,9 @@ class Arm:
     @property
     def decodes(self) -> list[tuple[str, str]]:
         """Each data set and order. A model of WebNLG also meets the other corpus, at the paper's λ."""
-        own = [(self.trained_on or WEBNLG, order) for order in ORDERS]
+        if self.trained_on is None:
+            return [(WEBNLG, PLAIN)]
+        own = [(self.trained_on, order) for order in ORDERS]
         return own + [(TEKGEN, PAPERS)] * (self.trained_on == WEBNLG)
 
     def folder(self, study: Path) -> Path:
@@ -54,7 +56,7 @@ def add_corpora(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("webnlg", type=Path, help="the release's folder, with train/ and test/ in it")
     parser.add_argument("tekgen", type=Path, help="a folder with Wikidata-TekGen's train.json and test.json")
     parser.add_argument("--study", type=Path, default=Path("runs/study"), help="the folder for models and traces")
-    parser.add_argument("--graphs", type=int, default=256, help="of each test set")
+    parser.add_argument("--graphs", type=int, default=150, help="of each test set")
 
 
 def read_corpus(arguments: argparse.Namespace, name: str, split: str) -> list[Graph]:

@@ -33,7 +33,7 @@ from graphllada.analysis.runs import FAULTS
 MODELS = list(dict.fromkeys((arm.name, arm.trained_on or WEBNLG) for arm in ARMS))
 TUNED = [(name, data) for name, data in MODELS if name != BARE]
 CROSSING = [T5.name, SFT, SPELLED, NODES]
-LOWEST = "λ 0.001"
+LOWEST = "λ 0.01"
 
 
 def value(figure: Figure, digits: int = 1) -> str:

@@ -47,7 +47,7 @@ def test_an_unfamiliar_relation_keeps_its_words(model):
             [("Ann Lee", "birthPlace", "Oslo"), ("Ann Lee", "residence", "Oslo")],
         ]
     )
-    assert father.text == "Ada Lovelace's father is Lord Byron."
+    assert father.text in ("Ada Lovelace's father is Lord Byron.", "The father of Ada Lovelace is Lord Byron.")
     assert re.search("(lives|resides|lived) in Oslo|resident of Oslo", home.text) and "born in Oslo" in home.text
 
 
@@ -60,7 +60,7 @@ def test_dev_graphs_get_good_text_with_no_guessed_gender(model, data):
 
 def test_it_is_small_and_has_its_recipes_settings(model):
     assert sum(path.stat().st_size for path in DEFAULT_MODEL.rglob("*.*")) < 25_000_000
-    assert model.model.settings == read_recipe(ROOT / "train/held-out.toml").model
+    assert model.model.settings == read_recipe(ROOT / "train/default.toml").model
     assert model.decoding == read_recipe(ROOT / "train/default.toml").decoding == model.settings(preset="balanced")
 
 

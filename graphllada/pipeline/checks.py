@@ -148,8 +148,10 @@ def _is_reversed(triple: Triple, before: str) -> bool:
 
 
 def _lacks_verb(triple: Triple, before: str) -> bool:
-    """ "Ann given name Bea", or "was made in 2006 and screenwriter Bob"."""
-    bare = rf"(^|\. |{_COVERED} and ){_COVERED}* ?{re.escape(triple.relation)}s? (by )?$"
+    """ "Ann given name Bea", "was made in 2006 and screenwriter Bob", or "was illustrator by Bob"."""
+    noun, (head, _, kind) = re.escape(triple.relation), triple.relation.partition(" of ")
+    turned = f"|{re.escape(f'{kind} {head}')} of" if kind else ""
+    bare = rf"((^|\. |{_COVERED} and ){_COVERED}* ?({noun}s?( by)?{turned})|\bwas {noun} (by|on)) $"
     return is_noun(triple.relation) and not triple.relation.endswith("ing") and bool(re.search(bare, before))
 
 

@@ -127,6 +127,8 @@ def _another_way(settings: DecodingSettings, model: GraphModel, pull: float) -> 
         steps=0,
         literal=settings.literal and settings.literal + pull,
         seed=settings.seed + 1,
+        # Under a strong pull, a text that does not end is repeating its relation, and more room would not help.
+        retries=0 if pull in _PULLS_ALONE else settings.retries,
     )
 
 

@@ -10,9 +10,9 @@ _CHEAP_PASSES = _EXACT | {"int8": True, "shortlist": 12_000}
 # Chosen on the default model by eval/choose_shortcuts.py. Under full attention a pass is dear, so these save passes.
 _PRESETS: dict[str, dict[str, dict[str, Any]]] = {
     "blocks": {
-        "best": _EXACT | {"block": 4},
-        "balanced": _CHEAP_PASSES | {"block": 2},
-        "fast": _CHEAP_PASSES | {"block": 1},
+        "best": _EXACT | {"block": 4, "retries": 2},
+        "balanced": _CHEAP_PASSES | {"block": 1, "retries": 2},
+        "fast": _CHEAP_PASSES | {"block": 1, "retries": 0},
     },
     "full": {
         "best": _EXACT,

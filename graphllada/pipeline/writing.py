@@ -79,15 +79,14 @@ class Writer:
         return self._or_names_alone(drafts, jobs) if self.pointing and self.settings.coverage else drafts
 
     def _or_names_alone(self, drafts: list[Draft], jobs: Sequence[Job]) -> list[Draft]:
-        """A template with a blank for each missing node may want just their names, which a model tends to overshoot.
+        """A blank may want just a name, which a model tends to overshoot.
 
-        So it is also filled that way, and the text that is likelier as a whole is kept.
+        So its template is also filled that way, and the text that is likelier as a whole is kept.
         """
         others: dict[int, tuple[Prompt, Job]] = {}
         for number, (draft, job) in enumerate(zip(drafts, jobs, strict=True)):
-            missing = len(set(draft.prompt.required) - set(draft.prompt.given))
-            if job.template and missing and job.template.blanks == (None,) * missing:
-                template = replace(job.template, blanks=(1,) * missing)
+            if job.template and (blanks := _blanks_for_names(job.template, draft)) != job.template.blanks:
+                template = replace(job.template, blanks=blanks)
                 others[number] = lay_out(draft.prompt, template, self.model.prompter), replace(job, template=template)
         decoded = self._decode([prompt for prompt, _ in others.values()], retries=0)
         for (number, (prompt, job)), tokens in zip(others.items(), decoded, strict=True):
@@ -103,24 +102,24 @@ class Writer:
         return self.model.prompter.prompt(untangle(piece) if self.pointing else piece)
 
     def _decode(self, prompts: Sequence[Prompt], retries: int) -> list[Decoded]:
-        """A text that does not end gets a longer canvas."""
-        decoded: dict[int, Decoded] = {}
-        by_length = sorted(range(len(prompts)), key=lambda n: (prompts[n].canvas, len(prompts[n].tokens)))
+        """A text that does not end gets a longer canvas. The parts of graphs often recur, and are decoded once."""
+        decoded: dict[Prompt, Decoded] = {}
+        by_length = sorted(dict.fromkeys(prompts), key=lambda prompt: (prompt.canvas, len(prompt.tokens)))
         for templated in (False, True):
-            alike = [number for number in by_length if bool(prompts[number].given) == templated]
+            alike = [prompt for prompt in by_length if bool(prompt.given) == templated]
             for start in range(0, len(alike), self.batch_size):
-                numbers = alike[start : start + self.batch_size]
-                batch = [prompts[number] for number in numbers]
-                outputs = decode(self.denoiser, batch, self.settings, self._constraints(batch))
-                decoded |= zip(numbers, outputs, strict=True)
+                batch = alike[start : start + self.batch_size]
+                decoded |= zip(
+                    batch, decode(self.denoiser, batch, self.settings, self._constraints(batch)), strict=True
+                )
         longer = {
-            number: replace(prompt, canvas=min(2 * prompt.canvas, self.room(prompt)))
-            for number, prompt in enumerate(prompts)
-            if retries and not decoded[number].ended and prompt.canvas < self.room(prompt)
+            prompt: replace(prompt, canvas=min(2 * prompt.canvas, self.room(prompt)))
+            for prompt in by_length
+            if retries and not decoded[prompt].ended and prompt.canvas < self.room(prompt)
         }
         if longer:
             decoded |= zip(longer, self._decode(list(longer.values()), retries - 1), strict=True)
-        return [decoded[number] for number in range(len(prompts))]
+        return [decoded[prompt] for prompt in prompts]
 
     def _constraints(self, prompts: Sequence[Prompt]) -> list[Constraint]:
         if not (self.pointing and self.settings.coverage):
@@ -149,6 +148,15 @@ class Writer:
             return Draft(prompt, decoded, text, find_mentions(_named(prompt), text), False, fixed)
         given = (m for m in find_mentions(_named(prompt), text) if any(a <= m.start and m.end <= b for a, b in fixed))
         return Draft(prompt, decoded, text, sorted([*mentions, *given], key=lambda m: m.start), False, fixed)
+
+
+def _blanks_for_names(template: Template, draft: Draft) -> tuple[int | None, ...]:
+    """One position for every blank, if there is one for each missing node, or else for those that got one name."""
+    prompt, tokens = draft.prompt, draft.decoded.tokens
+    if template.blanks == (None,) * len(set(prompt.required) - set(prompt.given)):
+        return (1,) * len(template.blanks)
+    names = (sum(tokens[index] in prompt.required for index in blank) for blank in prompt.open_blanks)
+    return tuple(1 if length is None and next(names) == 1 else length for length in template.blanks)
 
 
 def _named(prompt: Prompt) -> list[Node]:

@@ -56,7 +56,7 @@ def test_every_run_has_as_many_steps_and_nothing_is_done_twice(corpora, backbone
     traces = {path: path.stat().st_mtime_ns for path in study.rglob("*.trace")}
     run_script("study.py", *arguments)
 
-    assert len(traces) == 10 * 6 + 8 and traces == {path: path.stat().st_mtime_ns for path in traces}
+    assert len(traces) == 9 * 5 + 8 + 1 and traces == {path: path.stat().st_mtime_ns for path in traces}
     assert [json.loads(path.read_bytes())["best_step"] for path in study.rglob("history.json")] == [1] * 10
 
     run_script("study_findings.py", *corpora, "--study", study, "--graphs=3", "--plots", tmp_path / "plots")
