@@ -2,7 +2,7 @@
 
 python eval/cross_dataset.py WEBNLG TEKGEN DART [--lagrange FOLDER] [--t5 FOLDER | --no-t5]
 
-T5-small is first fine-tuned into its folder, which takes about two hours on two cores. A stopped run continues.
+T5-small is first fine-tuned into its folder, which takes minutes on a GPU. A stopped run continues.
 """
 
 import argparse

@@ -164,7 +164,7 @@ def _in_the_plural(text: str, mark: str, noun: str) -> str:
 
 def _article(article: str, node: Node) -> str:
     """The article, with its space, that suits the name."""
-    if node.name.lower().startswith("the ") or node.name.startswith(("a ", "an ", "only ", "something ")):
+    if node.name.lower().startswith(("the ", "a ", "an ")) or node.name.startswith(("only ", "something ")):
         return ""
     if article.lower() == "the":
         return article + " "

@@ -65,6 +65,17 @@ def test_every_run_has_as_many_steps_and_nothing_is_done_twice(corpora, backbone
     assert len(list((tmp_path / "plots").glob("*.svg"))) == 5
 
 
+def test_llada_needs_only_its_name(corpora, published, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(SCRIPTS)
+    script = runpy.run_path(str(SCRIPTS / "study.py"))
+    arm, (webnlg, tekgen) = next(arm for arm in script["ARMS"] if arm.encoder), corpora
+    options = {"study": tmp_path, "backbone": str(published["llada"]), "graphs": 1, "scale": 0.0003}
+    script["run_arm"](SimpleNamespace(webnlg=webnlg, tekgen=tekgen, **options), arm)
+    saved = json.loads((arm.folder(tmp_path) / "graphllada.json").read_bytes())["model"]
+    assert (saved["precision"], saved["lora"]["rank"]) == ("bfloat16", 16)
+    assert len(list(arm.folder(tmp_path).glob("*.trace"))) == 6
+
+
 @pytest.fixture
 def statistics():
     return SimpleNamespace(**runpy.run_path(str(SCRIPTS / "study_statistics.py")))

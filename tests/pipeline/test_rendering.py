@@ -16,6 +16,7 @@ def wording(template):
     [
         ("|Ann|'s club is|Clyde F.C.|.|Ann| left.", "Ann's club is Clyde F.C. Ann left."),
         (" the|The Hague| is in the|Netherlands| .", "The Hague is in the Netherlands."),
+        (" The|A Severed Wasp| follows the|An Equal Music|.", "A Severed Wasp follows An Equal Music."),
         ("|Ann| is a|engineer| and an|pilot|.", "Ann is an engineer and a pilot."),
         ("|Ann| has an|MBA| from a|university|.", "Ann has an MBA from a university."),
         ('|Ann| (|1815|) wrote "|Notes|", a|Oslo|-born work,.', 'Ann (1815) wrote "Notes", an Oslo-born work.'),
