@@ -1,6 +1,6 @@
 """Compares decoding settings on the categories that a recipe held out.
 
-python eval/choose_decoding.py WEBNLG --model runs/held-out
+python eval/choose_decoding.py WEBNLG --model runs/variants/0
 """
 
 import argparse

@@ -40,7 +40,7 @@ def recipe_for(arm: Arm, backbone: str, scale: float) -> Recipe:
         model=replace(recipe.model, backbone=backbone, graph_encoder=arm.encoder, output=arm.output),
         masking=replace(recipe.masking, schedule=arm.schedule),
         training=replace(training, seed=arm.seed, **stages),  # type: ignore[arg-type]
-        decoding=UNAIDED,
+        decoding=replace(UNAIDED, batch_size=recipe.decoding.batch_size),
     )
 
 
@@ -69,7 +69,7 @@ def run_arm(arguments: argparse.Namespace, arm: Arm) -> str:
         if graphs:
             model = train(recipe, graphs, folder, resume=True)
         else:
-            model = Verbalizer(build_model(recipe.model, device=usable_device()), UNAIDED)
+            model = Verbalizer(build_model(recipe.model, device=usable_device()), recipe.decoding)
         for data, order in missing:
             write_trace(model, tests[data], order, arm.trace(arguments.study, data, order))
     return f"{arm.name}, seed {arm.seed}, is in {folder}."

@@ -12,10 +12,10 @@ from graphllada.graphs.triples import Kind, Node, Triple, nodes_of
 
 def to_data(triples: Sequence[Triple]) -> Data:
     """A graph with two edges a triple: edge 2i runs from subject to object, and edge 2i + 1 is its `reverse`."""
-    return side_by_side([triples])
+    return batched_data([triples])
 
 
-def side_by_side(graphs: Sequence[Sequence[Triple]]) -> Data:
+def batched_data(graphs: Sequence[Sequence[Triple]]) -> Data:
     """As PyG would batch each graph's `to_data`, which for small graphs takes many times as long."""
     nodes: list[Node] = []
     pairs = []

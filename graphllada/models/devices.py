@@ -4,6 +4,7 @@ import torch
 
 from graphllada.errors import InputError, first_line
 
+SMALL_BATCH = 32
 _LARGEST_SMALL_MODEL = 500_000_000
 
 
@@ -27,5 +28,5 @@ def has_bfloat16(device: torch.device) -> bool:
 def batch_size_for(device: torch.device, weights: int) -> int:
     """For writing. A GPU passes hundreds of texts through a small model in the time of one."""
     if weights > _LARGEST_SMALL_MODEL:
-        return 32
+        return SMALL_BATCH
     return 64 if device.type == "cpu" else 256

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from graphllada.graphs.data import side_by_side
+from graphllada.graphs.data import batched_data
 from graphllada.graphs.triples import Triple
 from graphllada.models.backbones.protocol import Tokens
 from graphllada.models.encoded import EncodedGraphs
@@ -120,7 +120,7 @@ class GraphModel(nn.Module):
         self, modules: GraphModules, graphs: Sequence[Sequence[Triple]]
     ) -> tuple[Tensor, Tensor, Tensor, Tensor, Tensor]:
         """All the nodes' name embeddings and states, and all the facts' edge features, ends and whole features."""
-        batch = side_by_side(graphs).to(self.device, "edge_index", "reverse", "kinds", non_blocking=True)
+        batch = batched_data(graphs).to(self.device, "edge_index", "reverse", "kinds", non_blocking=True)
         names = self._mean_embeddings(batch.names)
         states, edges = modules.encoder(batch, names, self._mean_embeddings(batch.relations))
         ends, edges = batch.edge_index[:, ::2].T, edges[::2]

@@ -14,7 +14,7 @@ from graphllada.graphs.templates import Template
 from graphllada.graphs.triples import Node, Triple, untangle
 from graphllada.mentions.finding import Mention, find_mentions
 from graphllada.models.denoisers import denoiser_of
-from graphllada.models.devices import batch_size_for
+from graphllada.models.devices import SMALL_BATCH, batch_size_for
 from graphllada.models.graph_model import GraphModel
 from graphllada.models.prompts import Prompt
 from graphllada.pipeline.anchors import in_template_order
@@ -44,7 +44,9 @@ class Writer:
         self.model, self.settings = model, settings
         self.denoiser = denoiser_of(model, settings, () if all_literal else model.relations)
         self.relations, self.pointing = relations, model.settings.output == "nodes"
-        self.batch_size = settings.batch_size or batch_size_for(model.device, model.size)
+        # A canvas that is one block has logits for all its positions, which take most of the memory.
+        usual = batch_size_for(model.device, model.size) if settings.block else SMALL_BATCH
+        self.batch_size = settings.batch_size or usual
         self.room = model.prompter.room
         self.spell = cache(lambda token: model.backbone.decode([token]))
 
