@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _SAMPLE = 32
 # The default model's time for a fact, retries included, as the time of so many operations of a matrix product.
 # It lies between that for WebNLG and that for real RDF, which is written again more often.
-_OPERATIONS_PER_FACT = 1.6e10
+_OPERATIONS_PER_FACT = 8e9
 
 
 @dataclass
