@@ -35,7 +35,7 @@ def main() -> None:
         scores = score([result.text for result in results], graphs)
         counts = [
             sum(bool(result.problems) for result in results),
-            sum(any(piece.rejected for piece in result.pieces) for result in results),
+            sum(result.rewritten for result in results),
             sum(result.fallback for result in results),
         ]
         shares = " | ".join(f"{count / len(results):.1%}" for count in counts)

@@ -15,7 +15,7 @@ from graphllada.graphs.corpus import read_graphs
 
 CANDIDATES: list[dict[str, Any]] = [
     {"preset": "best"},
-    {"preset": "best", "block": 1},
+    {"preset": "best", "drafts": 1},
     {"preset": "balanced"},
     {"preset": "balanced", "block": 2, "threshold": 0.5},
     {"preset": "fast"},

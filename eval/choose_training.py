@@ -15,6 +15,7 @@ from typing import Any
 
 from side_by_side import side_by_side
 
+from graphllada import Graph
 from graphllada.evaluation.metrics import score
 from graphllada.graphs.corpus import read_graphs
 from graphllada.settings import Recipe, parse, read_recipe
@@ -28,15 +29,21 @@ def merged(values: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     return values | {key: merged(values[key], new) if isinstance(new, dict) else new for key, new in changes.items()}
 
 
+def samples(graphs: list[Graph], dev: list[Graph], recipe: Recipe, count: int) -> dict[str, list[Graph]]:
+    """Of graphs that the recipe does not train on."""
+    parts = {
+        "seen": [graph for graph in dev if graph.category not in recipe.data.hold_out],
+        "held-out": [graph for graph in [*graphs, *dev] if graph.category in recipe.data.hold_out],
+    }
+    return {name: random.Random(0).sample(part, min(count, len(part))) for name, part in parts.items()}
+
+
 def try_variant(webnlg: Path, output: Path, numbered: tuple[int, str]) -> str:
     number, variant = numbered
     recipe = parse(Recipe, merged(asdict(read_recipe(RECIPE)), tomllib.loads(variant.replace(";", "\n"))), variant)
     graphs, dev = (read_graphs(webnlg, split=split) for split in ("train", "dev"))
     model, cells = train(recipe, graphs, output / str(number), dev=dev, resume=True), []
-    seen = [graph for graph in dev if graph.category not in recipe.data.hold_out]
-    unseen = [graph for graph in [*graphs, *dev] if graph.category in recipe.data.hold_out]
-    for name, part in ("seen", seen), ("held-out", unseen):
-        sample = random.Random(0).sample(part, min(GRAPHS, len(part)))
+    for name, sample in samples(graphs, dev, recipe, GRAPHS).items():
         texts = [result.text for result in model.verbalize(sample)]
         (output / str(number) / f"{name}.txt").write_text("\n".join(texts) + "\n", encoding="utf-8")
         scores = score(texts, sample)

@@ -17,13 +17,13 @@ import torch
 from masked_baseline import MaskedBaseline, size_of
 from sacrebleu import corpus_bleu
 from safetensors.torch import load_model, save_model
-from torch.nn.utils.rnn import pad_sequence
 
 from graphllada.decoding.blanks import Blanks
 from graphllada.decoding.loop import decode
 from graphllada.decoding.scoring import log_likelihoods
 from graphllada.graphs.corpus import read_graphs
 from graphllada.models.hub import locate
+from graphllada.models.padding import padded
 from graphllada.models.prompts import Prompt, starting_canvas
 from graphllada.models.tracformer.denoiser import TracformerDenoiser
 from graphllada.models.tracformer.model import GraphTracformer
@@ -65,7 +65,7 @@ def masked(texts: Sequence[list[int]], pattern: str, mask: int, rng: random.Rand
 
 
 def stacked(texts: Sequence[list[int]]) -> torch.Tensor:
-    return pad_sequence([torch.tensor(tokens) for tokens in texts], batch_first=True, padding_value=PADDING)
+    return padded(texts, PADDING, torch.device("cpu"))
 
 
 def fit(model: Any, car: bool, texts: list[list[int]], steps: int) -> None:

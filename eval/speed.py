@@ -77,6 +77,7 @@ def print_starts(graph: Graph, t5: Job) -> None:
     )
     starts = {
         "Importing torch and transformers": (["-c", "import torch, transformers; print()"], ""),
+        "And transformers' model classes": (["-c", "from transformers import PreTrainedModel; print()"], ""),
         "The default model's first text": (["-m", "graphllada", "verbalize", "--format", "jsonl"], line),
         "T5-base's first text, in transformers": (["-c", generate.format(*t5["cases"][0], **t5)], ""),
     }

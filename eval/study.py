@@ -49,7 +49,7 @@ def write_trace(model: Verbalizer, graphs: list[Graph], order: str, path: Path) 
     with ExitStack() as stack:
         header = {"texts": len(graphs), "decoding": asdict(model.settings(**ORDERS[order]))}
         writer = TraceWriter(unfinished, header, 0, stack)
-        for result in model.stream(graphs, trace=True, **ORDERS[order]):
+        for result in model.verbalize(graphs, trace=True, **ORDERS[order]):
             writer.write(result)
     unfinished.rename(path)
 
@@ -57,7 +57,8 @@ def write_trace(model: Verbalizer, graphs: list[Graph], order: str, path: Path) 
 def run_arm(arguments: argparse.Namespace, arm: Arm) -> str:
     folder, tests = arm.folder(arguments.study), samples(arguments)
     recipe = recipe_for(arm, arguments.backbone, arguments.scale)
-    graphs = read_corpus(arguments, arm.trained_on, "train") if arm.trained_on else []
+    missing = [decode for decode in arm.decodes if not arm.trace(arguments.study, *decode).exists()]
+    graphs = read_corpus(arguments, arm.trained_on, "train") if arm.trained_on and (missing or arm == T5) else []
     folder.mkdir(parents=True, exist_ok=True)
     if arm == T5:
         training = replace(recipe.training, stage2=Stage(steps=recipe.training.stage2.steps, learning_rate=1e-3))
@@ -65,7 +66,7 @@ def run_arm(arguments: argparse.Namespace, arm: Arm) -> str:
         baseline = train_baseline(recipe, graphs, folder, resume=True)
         for name, sample in tests.items():
             (folder / f"{name}.txt").write_text("\n".join(baseline.write(sample)) + "\n", encoding="utf-8")
-    elif missing := [decode for decode in arm.decodes if not arm.trace(arguments.study, *decode).exists()]:
+    elif missing:
         if graphs:
             model = train(recipe, graphs, folder, resume=True)
         else:

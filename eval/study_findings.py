@@ -126,7 +126,7 @@ def main() -> None:
     parser.add_argument("--plots", type=Path, default=Path("runs/study/plots"))
     arguments = parser.parse_args()
 
-    cells = read_cells(arguments.study, samples(arguments), t5_order=PAPERS)
+    cells = read_cells(arguments.study, samples(arguments))
     print_order(cells)
     print_scores(cells)
     arguments.plots.mkdir(parents=True, exist_ok=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +27,7 @@ class Figure:
     def by_seed(self) -> Sums:
         return self.of(self.counts.sum(1))
 
+    @cached_property
     def resampled(self) -> Sums:
         """Figures with as many texts and seeds get the same draws, which pairs them."""
         seeds, texts, _ = self.counts.shape
@@ -44,9 +46,9 @@ class Interval:
 
 
 def interval(figure: Figure, less: Figure | None = None) -> Interval:
-    value, draws = figure.by_seed().mean(), figure.resampled()
+    value, draws = figure.by_seed().mean(), figure.resampled
     if less:
-        value, draws = value - less.by_seed().mean(), draws - less.resampled()
+        value, draws = value - less.by_seed().mean(), draws - less.resampled
     beyond = min((draws <= 0).sum(), (draws >= 0).sum())
     low, high = np.quantile(draws, [0.025, 0.975])
     return Interval(float(value), float(low), float(high), min(1.0, 2 * (beyond + 1) / (RESAMPLES + 1)))

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from study_design import ARMS, T5, TEKGEN, WEBNLG
+from study_design import ARMS, PAPERS, T5, TEKGEN, WEBNLG
 from study_statistics import Figure, Interval, at_equal_length, bleu, interval, ratio
 
 from graphllada import Graph
@@ -57,7 +57,7 @@ Cells = dict[tuple[str, str, str], Cell]
 """By model, data set and order."""
 
 
-def read_cells(study: Path, samples: dict[str, list[Graph]], t5_order: str) -> Cells:
+def read_cells(study: Path, samples: dict[str, list[Graph]]) -> Cells:
     cells: Cells = {}
     for arm in ARMS:
         for data, order in arm.decodes:
@@ -69,5 +69,5 @@ def read_cells(study: Path, samples: dict[str, list[Graph]], t5_order: str) -> C
             cell.texts.append([result.text for result in results])
     for data in WEBNLG, TEKGEN:
         texts = (T5.folder(study) / f"{data}.txt").read_text(encoding="utf-8").split("\n")[:-1]
-        cells[T5.name, data, t5_order] = Cell(T5.name, samples[data], [texts], [])
+        cells[T5.name, data, PAPERS] = Cell(T5.name, samples[data], [texts], [])
     return cells

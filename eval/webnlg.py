@@ -24,7 +24,7 @@ def print_row(name: str, pairs: Sequence[tuple[Graph, Result]]) -> None:
     scores, uses = score(texts, graphs), list(map(node_use, texts, graphs))
     nodes = sum(use.nodes for use in uses)
     mentioned, repeated = sum(use.mentioned for use in uses) / nodes, sum(use.repeated for use in uses) / nodes
-    retried = fmean(any(piece.rejected for piece in result.pieces) for result in results)
+    retried = fmean(result.rewritten for result in results)
     templated = fmean(result.fallback for result in results)
     print(
         f"| {name} | {len(graphs)} | {scores.bleu:.1f} | {scores.chrf:.1f} | {scores.length_ratio:.2f} "

@@ -92,6 +92,8 @@ class DecodingSettings:
     """With node tokens, added to the logits of a relation's own words if training never met that relation."""
     plan: bool = True
     """Lets a model that has a planner choose the order of the facts."""
+    drafts: Annotated[int, Field(gt=0, le=32)] = 1
+    """A piece is written in this many of the planner's orders. The likeliest text that passes its checks is kept."""
     retries: Annotated[int, Field(ge=0, le=8)] = 2
     """Times that a text which did not end gets a canvas twice as long. With 0 the guard decodes nothing again."""
     lists: Count = 4
@@ -102,6 +104,8 @@ class DecodingSettings:
     """Replaces a text that fails its checks, in the end by a template. Off, the failure is only recorded."""
     strict_rdf: bool = False
     """The guard wants an RDF property's own words in the text, even if training met a relation of that name."""
+    guess_kinds: bool = True
+    """Off, with node tokens, a noun that says what a subject is, such as "the novel", goes unless the graph has it."""
     verify: bool = False
     """Also checks each fact with the `verifier`, an entailment model."""
     verifier: str = "cross-encoder/nli-deberta-v3-small"
@@ -298,7 +302,7 @@ class TrainingSettings:
     workers: Count = 0
     """Processes that prepare examples ahead of time, which a GPU would otherwise wait for. They change no result."""
     mixed_precision: bool = False
-    """Multiplies in bfloat16, on a CUDA GPU that has it."""
+    """Multiplies in bfloat16, on a GPU or a CPU that has it."""
     warmup: Share = 0.03
     weight_decay: Amount = 0.01
     minutes: Annotated[float, Field(gt=0)] | None = None

@@ -19,7 +19,7 @@ def model():
 
 
 def test_the_readme_shows_what_the_example_gives(model):
-    texts = [result.text for result in model.verbalize(graphllada.read(ROOT / "examples/facts.ttl"))]
+    texts = [result.text for result in model.verbalize(graphllada.read(ROOT / "examples/facts.ttl"), preset="best")]
     assert "\n".join(texts) in (ROOT / "README.md").read_text(encoding="utf-8")
 
 

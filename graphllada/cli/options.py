@@ -37,6 +37,9 @@ _DECODING = {
     "strict_rdf": Annotated[
         bool | None, Option("--strict-rdf/--no-strict-rdf", help="Want every RDF property's own words in its text.")
     ],
+    "guess_kinds": Annotated[
+        bool | None, Option("--guess-kinds/--no-guess-kinds", help="Keep a noun such as “the novel” before a name.")
+    ],
     "verify": Annotated[bool | None, Option("--verify/--no-verify", help="Check each fact with an entailment model.")],
     "verifier": Annotated[str | None, Option(help="That model's Hub name or folder.")],
     "lists": Annotated[int | None, Option(min=0, help="This many values of a relation become one list. 0 never.")],
@@ -69,6 +72,7 @@ _DECODING = {
     "plan": Annotated[
         bool | None, Option("--plan/--no-plan", help="Let the model order the facts, or keep the input's order.")
     ],
+    "drafts": Annotated[int | None, Option(min=1, help="Write each piece in this many orders, and keep the best.")],
     "retries": Annotated[int | None, Option(min=0, help="Longer canvases for a text that does not end.")],
     "seed": Annotated[int | None, Option(min=0, help="For sampling and the random order.")],
     "batch_size": Annotated[int | None, Option(min=1, help="Pieces decoded together. Changes speed and memory only.")],

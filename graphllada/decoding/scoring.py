@@ -9,6 +9,7 @@ from torch.nn.utils.rnn import pad_sequence
 from graphllada.decoding.blanks import Blanks
 from graphllada.decoding.loop import row_generator
 from graphllada.decoding.protocol import Denoiser
+from graphllada.models.padding import padded
 from graphllada.models.prompts import Prompt, starting_canvas
 from graphllada.models.vocabulary import PADDING
 
@@ -24,7 +25,7 @@ def log_likelihoods(
     """
     vocabulary, blanks = model.vocabulary, Blanks(prompts, model.vocabulary, model.device)
     canvas, state = starting_canvas(prompts, vocabulary, model.device), model.prepare(prompts)
-    targets = pad_sequence([canvas.new_tensor(row) for row in filled], batch_first=True, padding_value=PADDING)
+    targets = padded(filled, PADDING, model.device)
     draws = [torch.rand(prompt.canvas, generator=row_generator(prompt, seed)) for prompt in prompts]
     turns, index = pad_sequence(draws, batch_first=True).to(model.device), torch.arange(canvas.size(1)).to(canvas)
     totals = torch.zeros(len(prompts), dtype=torch.float64, device=model.device)

@@ -1,7 +1,6 @@
 """How fully, and how often, a text names its graph's nodes."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from graphllada.graphs.triples import Graph, nodes_of
@@ -22,8 +21,3 @@ def node_use(text: str, graph: Graph) -> NodeUse:
     facts = Counter(node for triple in graph.triples for node in (triple.subject, triple.object))
     mentions = Counter(mention.node for mention in find_mentions(named, text))
     return NodeUse(len(named), len(mentions), sum(count > facts[node] for node, count in mentions.items()))
-
-
-def share_mentioned(texts: Sequence[str], graphs: Sequence[Graph]) -> float:
-    uses = list(map(node_use, texts, graphs))
-    return sum(use.mentioned for use in uses) / sum(use.nodes for use in uses)

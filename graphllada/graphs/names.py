@@ -17,6 +17,7 @@ WIKIDATA_WORDINGS = {
     "sex or gender": "gender",
     "religion or worldview": "worldview",
     "languages spoken, written or signed": "speaks",
+    "writing language": "writes in",
     "located in the administrative territorial entity": "located in",
     "work period (start)": "first active year",
     "work period (end)": "last active year",

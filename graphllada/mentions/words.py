@@ -21,6 +21,7 @@ _FAMILIES = (
     "residence resides lives lived", "located location based situated", "speaks spoken", "child children",
     "citizenship citizen national", "cast starring stars starred", "inception founded established created",
     "employer employed worked works", "educated studied attended graduated", "award awarded won received",
+    "alma mater studied attended graduated", "military branch served",
     "occupation worked works", "instrument plays played", "architect designed", "capacity holds seats",
     "publication published released", "owner owned owns", "member belongs", "runtime runs running",
     "duration long lasts", "height tall high", "alternative known",

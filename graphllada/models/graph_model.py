@@ -108,13 +108,17 @@ class GraphModel(nn.Module):
             token_facts=padded([prompt.facts for prompt in prompts], NO_FACT, device),
         )
 
-    @torch.no_grad()
     def plan(self, graphs: Sequence[Sequence[Triple]]) -> list[tuple[Triple, ...]]:
         """Each graph's triples in the order to state them."""
+        return [orders[0] for orders in self.plans(graphs, 1)]
+
+    @torch.no_grad()
+    def plans(self, graphs: Sequence[Sequence[Triple]], count: int) -> list[list[tuple[Triple, ...]]]:
+        """Up to `count` such orders for each graph, the likeliest first."""
         if self.graph is None or self.graph.planner is None:
-            return [tuple(triples) for triples in graphs]
-        features = self._encode(self.graph, graphs)[-1]
-        return self.graph.planner.order(graphs, in_rows(features, places(list(map(len, graphs)), self.device)))
+            return [[tuple(triples)] for triples in graphs]
+        features = in_rows(self._encode(self.graph, graphs)[-1], places(list(map(len, graphs)), self.device))
+        return self.graph.planner.orders(graphs, features, count)
 
     def _encode(
         self, modules: GraphModules, graphs: Sequence[Sequence[Triple]]

@@ -4,6 +4,7 @@ from peft import LoraConfig, PeftModel, get_peft_model
 from torch import nn
 
 from graphllada.errors import InputError
+from graphllada.models.bitsandbytes import import_bitsandbytes
 from graphllada.settings import LoraSettings
 
 
@@ -20,4 +21,5 @@ def add_lora(network: nn.Module, settings: LoraSettings) -> PeftModel:
         lora_dropout=settings.dropout,
         target_modules=list(settings.targets) or "all-linear",
     )
+    import_bitsandbytes()
     return get_peft_model(network, config)

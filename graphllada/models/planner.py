@@ -1,5 +1,6 @@
 """Choosing the order in which facts are stated, so that the language model is left only with their wording."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -22,7 +23,7 @@ class _Choice(NamedTuple):
     """Of one graph's next fact. Facts go by their numbers."""
 
     graph: int
-    stated: Sequence[int]
+    stated: tuple[int, ...]
     left: Sequence[int]
 
 
@@ -39,32 +40,43 @@ class Planner(nn.Module):
     def loss(self, graphs: Sequence[Sequence[Triple]], facts: Tensor) -> Tensor:
         """Summed over graphs, the mean negative log-likelihood of the given order. facts: `[graphs, most, width]`."""
         sizes = list(map(len, graphs))
-        choices = [_Choice(n, range(step), range(step, size)) for n, size in enumerate(sizes) for step in range(size)]
+        choices = [
+            _Choice(n, tuple(range(step)), range(step, size)) for n, size in enumerate(sizes) for step in range(size)
+        ]
         scores = self._scores(list(map(_edges, graphs)), self.fact(facts), choices)
         shares = on_device([1 / sizes[choice.graph] for choice in choices], facts.device, np.float32)
         return -(scores.log_softmax(1)[:, 0] * shares).sum()
 
-    def order(self, graphs: Sequence[Sequence[Triple]], facts: Tensor) -> list[tuple[Triple, ...]]:
+    def orders(self, graphs: Sequence[Sequence[Triple]], facts: Tensor, count: int) -> list[list[tuple[Triple, ...]]]:
+        """Up to `count` for each graph, the likeliest first, by beam search."""
         edges, states = list(map(_edges, graphs)), self.fact(facts)
-        plans: list[list[int]] = [[] for _ in graphs]
+        beams: list[dict[tuple[int, ...], float]] = [{(): 0.0} for _ in graphs]
         for step in range(facts.size(1)):
             choices = [
                 _Choice(number, plan, [n for n in range(len(own)) if n not in plan])
-                for number, (own, plan) in enumerate(zip(edges, plans, strict=True))
+                for number, (own, beam) in enumerate(zip(edges, beams, strict=True))
+                for plan in beam
                 if step < len(own)
             ]
-            favourites = self._scores(edges, states, choices).argmax(1).tolist()
-            for (number, _, left), favourite in zip(choices, favourites, strict=True):
-                # A reader wants to know what a thing is before anything else about it.
-                own, best = edges[number], left[favourite]
-                plans[number].append(next((n for n in left if own[n][:2] == (own[best][0], IS_A)), best))
-        return [tuple(triples[n] for n in plan) for triples, plan in zip(graphs, plans, strict=True)]
+            longer: dict[int, list[tuple[float, tuple[int, ...]]]] = defaultdict(list)
+            rows = self._scores(edges, states, choices).log_softmax(1).tolist()
+            for (number, plan, left), row in zip(choices, rows, strict=True):
+                for fact, score in zip(left, row, strict=False):
+                    extended = (*plan, _or_its_type(fact, left, edges[number]))
+                    longer[number].append((beams[number][plan] + score, extended))
+            for number, plans in longer.items():
+                beams[number] = {}
+                for score, plan in sorted(plans, key=lambda pair: -pair[0]):
+                    if len(beams[number]) < count:
+                        beams[number].setdefault(plan, score)
+        return [[tuple(own[n] for n in plan) for plan in beam] for own, beam in zip(graphs, beams, strict=True)]
 
     def _scores(self, graphs: Sequence[Sequence[Edge]], states: Tensor, choices: Sequence[_Choice]) -> Tensor:
         """`[choices, most left]`"""
         pairs, links = [], []
         for graph, stated, left in choices:
-            first, before, rest = graph * states.size(1) + 1, *([graphs[graph][n] for n in p] for p in (stated, left))
+            first, edges = graph * states.size(1) + 1, graphs[graph]
+            before, rest = [edges[number] for number in stated], [edges[number] for number in left]
             pairs += [(first + number, first + stated[-1] if stated else 0) for number in left]
             links += [_links(edge, before, rest) for edge in rest]
         candidates, last = in_rows(states.flatten(0, 1), on_device(pairs, states.device)).unbind(1)
@@ -72,6 +84,11 @@ class Planner(nn.Module):
         scores = self.score(torch.cat([candidates, last, candidates * last, linked], dim=-1))
         rows = places([len(choice.left) for choice in choices], states.device)
         return in_rows(scores.float(), rows)[..., 0].masked_fill(rows == 0, -torch.inf)
+
+
+def _or_its_type(fact: int, left: Sequence[int], edges: Sequence[Edge]) -> int:
+    """A reader wants to know what a thing is before anything else about it."""
+    return next((number for number in left if edges[number][:2] == (edges[fact][0], IS_A)), fact)
 
 
 def _edges(triples: Sequence[Triple]) -> list[Edge]:

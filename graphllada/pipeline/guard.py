@@ -8,16 +8,18 @@ from graphllada.graphs.cutting import Facts, cut, halves
 from graphllada.graphs.phrasing import plain, quoted
 from graphllada.models.entailment import Entailment
 from graphllada.models.graph_model import GraphModel
-from graphllada.pipeline.checks import Problem, Relations, find_problems
+from graphllada.pipeline.checks import Problem, find_problems
 from graphllada.pipeline.passages import Job, Passage
+from graphllada.pipeline.relations import Relations
 from graphllada.pipeline.rendering import assemble
 from graphllada.pipeline.results import Method
 from graphllada.pipeline.verifying import verify
 from graphllada.pipeline.writing import Draft, Writer
 from graphllada.settings import DecodingSettings
 
-# Added to `literal` for further attempts. Among several facts the larger ones would break sentences.
-_PULL_AMONG_FACTS, _PULLS_ALONE = 2.0, (4.0, 6.0)
+# For each further attempt, what is added to `literal`, and whether it is for single facts. Among several, the larger
+# pulls would break sentences.
+_RETRIES = ((2.0, False), (4.0, True), (6.0, True))
 
 
 class Guard:
@@ -25,10 +27,10 @@ class Guard:
         self.settings, self.judge, self.relations = settings, judge, Relations(model.relations, settings.strict_rdf)
         self.writer = Writer(model, settings, self.relations)
         self._retrying = settings.guard and settings.retries > 0
-        self._among, *self._alone = (
-            Writer(model, _another_way(settings, model, pull), self.relations, all_literal=True)
-            for pull in (_PULL_AMONG_FACTS, *_PULLS_ALONE)
-        )
+        self._retries = [
+            (Writer(model, _another_way(settings, model, pull, alone), self.relations, all_literal=True), alone)
+            for pull, alone in (_RETRIES if self._retrying else ())
+        ]
 
     def write(self, jobs: Sequence[Job]) -> list[list[Passage]]:
         """One passage for each job, or several where it had to be split. n facts take fewer than 5n attempts."""
@@ -61,8 +63,7 @@ class Guard:
     def _until_sound(self, jobs: Sequence[Job]) -> list[Passage]:
         """Each job's first attempt that has no problem, or else its last."""
         passages = self._attempt(self.writer, jobs)
-        for writer in [self._among, *self._alone] if self._retrying else []:
-            alone = writer is not self._among
+        for writer, alone in self._retries:
             failed = [n for n, own in enumerate(passages) if own.problems and (len(jobs[n].triples) == 1) == alone]
             for number, other in zip(failed, self._attempt(writer, [jobs[n] for n in failed]), strict=True):
                 passages[number] = replace(other, rejected=_faults(passages[number]))
@@ -75,10 +76,14 @@ class Guard:
 
     def _fill(self, jobs: Sequence[Job]) -> list[Passage]:
         """Nothing may take a template's place, so the better of two attempts is kept, with its problems."""
-        passages = self._attempt(self.writer, jobs)
-        if self._retrying:
+
+        def attempt(writer: Writer, own: Sequence[Job], stretch: int) -> list[Passage]:
+            return self._verified(list(map(self._checked, writer.fill(own, stretch), own)), own)
+
+        passages = attempt(self.writer, jobs, 1)
+        for writer, _ in self._retries[:1]:
             failed = [number for number, passage in enumerate(passages) if passage.problems]
-            for number, other in zip(failed, self._attempt(self._among, [jobs[n] for n in failed], 2), strict=True):
+            for number, other in zip(failed, attempt(writer, [jobs[n] for n in failed], 2), strict=True):
                 if len(other.problems) < len(passages[number].problems):
                     passages[number] = replace(other, rejected=_faults(passages[number]))
         for number, job in enumerate(jobs):
@@ -87,8 +92,16 @@ class Guard:
             passages[number] = replace(passage, triples=passage.triples + job.left_over, problems=problems)
         return passages
 
-    def _attempt(self, writer: Writer, jobs: Sequence[Job], stretch: int = 1) -> list[Passage]:
-        passages = [self._checked(draft, job) for draft, job in zip(writer.write(jobs, stretch), jobs, strict=True)]
+    def _attempt(self, writer: Writer, jobs: Sequence[Job]) -> list[Passage]:
+        """Each job's likeliest draft, or with the guard on, the likeliest of those with the fewest problems."""
+
+        def chosen(drafts: Sequence[Draft], job: Job) -> Passage:
+            checked = (self._checked(draft, job) for draft in (drafts if self.settings.guard else drafts[:1]))
+            return min(checked, key=lambda passage: len(passage.problems))
+
+        return self._verified(list(map(chosen, writer.write(jobs), jobs)), jobs)
+
+    def _verified(self, passages: list[Passage], jobs: Sequence[Job]) -> list[Passage]:
         if self.judge is None:
             return passages
         # A text that will be replaced anyway is not worth the entailment model's time.
@@ -115,11 +128,11 @@ class Guard:
         )
         # A template's author has chosen the words for its relations.
         if self.writer.pointing and self.settings.literal and not job.template:
-            problems += self.relations.misworded(draft.text, draft.mentions, triples)
+            problems += self.relations.misworded(draft.text, draft.mentions, triples, job.foreign)
         return Passage(triples, draft.text, draft.mentions, "model", draft, tuple(problems))
 
 
-def _another_way(settings: DecodingSettings, model: GraphModel, pull: float) -> DecodingSettings:
+def _another_way(settings: DecodingSettings, model: GraphModel, pull: float, alone: bool) -> DecodingSettings:
     return replace(
         settings,
         order="confidence" if settings.order == "left-to-right" else "left-to-right",
@@ -128,7 +141,7 @@ def _another_way(settings: DecodingSettings, model: GraphModel, pull: float) -> 
         literal=settings.literal and settings.literal + pull,
         seed=settings.seed + 1,
         # Under a strong pull, a text that does not end is repeating its relation, and more room would not help.
-        retries=0 if pull in _PULLS_ALONE else settings.retries,
+        retries=0 if alone else settings.retries,
     )
 
 

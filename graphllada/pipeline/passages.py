@@ -35,6 +35,8 @@ class Job:
     triples: Facts
     people: Mapping[str, str]
     """See `people_of`. Of the whole graph."""
+    foreign: bool = False
+    """Whether its graph is unlike those that the model was trained on. Never with `literal` at 0."""
     quoted: bool = False
     """Whether it is one fact whose value is prose, which the model does not write."""
     template: Template | None = None

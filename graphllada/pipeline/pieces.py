@@ -1,7 +1,8 @@
 """A graph as the pieces that are written one by one. Needs a model's settings, but not the model."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from graphllada.graphs.cutting import Facts, cut, halves, unlisted, with_lists
 from graphllada.graphs.phrasing import is_passage
@@ -10,6 +11,7 @@ from graphllada.graphs.triples import Graph, Triple
 from graphllada.pipeline.anchors import anchors
 from graphllada.pipeline.passages import Job
 from graphllada.pipeline.people import people_of
+from graphllada.pipeline.relations import Relations
 from graphllada.pipeline.results import Result
 from graphllada.pipeline.revising import revise
 from graphllada.settings import DecodingSettings, ModelSettings
@@ -30,6 +32,14 @@ class Cutter:
     """Those that the model was trained on."""
 
     def __call__(self, graph: Graph, earlier: Result | None = None) -> list[Job]:
+        foreign = self.decoding.literal > 0 and self._known.is_foreign(graph.triples)
+        return [replace(job, foreign=foreign) for job in self._jobs(graph, earlier)]
+
+    @cached_property
+    def _known(self) -> Relations:
+        return Relations(self.relations, self.decoding.strict_rdf)
+
+    def _jobs(self, graph: Graph, earlier: Result | None) -> list[Job]:
         people, where = people_of(graph.triples), graph.place
         written = graph.template or self.decoding.template
         if earlier:

@@ -5,12 +5,12 @@ from typing import Any, get_args
 from graphllada.errors import InputError
 from graphllada.settings import DecodingSettings, ModelSettings, Preset, override
 
-_EXACT = {"int8": False, "shortlist": 0, "threshold": 0.0, "refresh": 1}
+_EXACT = {"int8": False, "shortlist": 0, "threshold": 0.0, "refresh": 1, "drafts": 1}
 _CHEAP_PASSES = _EXACT | {"int8": True, "shortlist": 12_000}
 # Chosen on the default model by eval/choose_shortcuts.py. Under full attention a pass is dear, so these save passes.
 _PRESETS: dict[str, dict[str, dict[str, Any]]] = {
     "blocks": {
-        "best": _EXACT | {"block": 4, "retries": 2},
+        "best": _EXACT | {"block": 1, "retries": 2, "drafts": 4},
         "balanced": _CHEAP_PASSES | {"block": 1, "retries": 2},
         "fast": _CHEAP_PASSES | {"block": 1, "retries": 0},
     },

@@ -9,9 +9,11 @@ from graphllada.graphs.names import IS_A
 from graphllada.graphs.phrasing import is_noun
 from graphllada.graphs.triples import Kind, Node, Triple
 from graphllada.mentions.finding import Mention
-from graphllada.mentions.values import UNIT
 from graphllada.mentions.wording import NODE_MARK, Marks, Wording, joined
+from graphllada.pipeline.articles import suited, without_needless_articles
+from graphllada.pipeline.guesses import without_guessed_unit
 from graphllada.pipeline.people import refer_to_people
+from graphllada.pipeline.things import with_clear_pronouns
 
 _SENTENCE_END = re.compile(r"[.!?](?:\s+|$)")
 
@@ -21,8 +23,9 @@ def render(
     triples: Sequence[Triple] = (),
     people: Mapping[str, str] | None = None,
     is_familiar: Callable[[str], bool] = lambda _: True,
+    foreign: bool = False,
 ) -> tuple[str, list[Mention]]:
-    """`is_familiar` says whether the model was trained on a relation."""
+    """`is_familiar` says whether the model was trained on a relation, and `foreign` that the graph is of a new kind."""
     marks = Marks([])
     marked = _capitalised(_mended(wording, marks))
     for triple in triples:  # "Ann successor was Bob" lacks its possessive.
@@ -30,10 +33,13 @@ def render(
         marked = re.sub(rf"(?<={marks.of(triple.subject)}),?(?={noun})", "'s", marked)
         marked = _with_subject(marked, marks.of(triple.subject), marks.of(triple.object), triple.relation)
         if triple.object.kind is Kind.NUMBER:
-            marked = _without_guessed_unit(marked, marks.of(triple.object), triple, is_familiar(triple.relation))
+            marked = without_guessed_unit(marked, marks.of(triple.object), triple, is_familiar(triple.relation))
         if triple.object.kind is Kind.LIST and triple.relation != IS_A:
             marked = _in_the_plural(marked, marks.of(triple.object), triple.relation.removeprefix("has "))
-    return assemble(marks.read(refer_to_people(marked, marks, triples, people or {})))
+    marked = refer_to_people(marked, marks, triples, people or {})
+    if foreign:
+        marked = without_needless_articles(with_clear_pronouns(marked, marks, triples), marks, triples)
+    return assemble(marks.read(marked))
 
 
 def render_blank(wording: Wording, before: str, after: str) -> tuple[str, list[Mention]]:
@@ -52,7 +58,7 @@ def render_blank(wording: Wording, before: str, after: str) -> tuple[str, list[M
 
 def _mended(wording: Wording, marks: Marks) -> str:
     marked = _spaced(marks.write(_spoken(wording)))
-    marked = re.sub(rf"\b([Tt]he|[Aa]n?) ({NODE_MARK})", lambda m: _article(m[1], marks.node(m[2])) + m[2], marked)
+    marked = re.sub(rf"\b([Tt]he|[Aa]n?) ({NODE_MARK})", lambda m: suited(m[1], marks.node(m[2])) + m[2], marked)
     return re.sub(rf"({NODE_MARK}) ([a-z]+)(?![\w'-])", lambda m: _without_echo(m, marks.node(m[1])), marked)
 
 
@@ -136,19 +142,6 @@ def _with_subject(text: str, subject: str, value: str, relation: str) -> str:
     return re.sub(rf"(\bThe {re.escape(relation)})(?= (?:is|was) (?:the )?{value}\.)", rf"\1 of {subject}", text)
 
 
-def _without_guessed_unit(text: str, mark: str, triple: Triple, familiar: bool) -> str:
-    """Training pairs can teach what unit a relation's plain numbers have. They say nothing of a typed literal's."""
-    value = triple.object
-    if familiar and value.name[-1].isdigit() and not value.term.endswith(">"):
-        return text
-
-    def kept(unit: re.Match[str]) -> str:
-        given = value.name[-1].isdigit() and any(word[:4] in triple.relation for word in unit[0].split())
-        return unit[0] if given else ")" * (unit[0].count(")") > unit[0].count("("))
-
-    return re.sub(rf"(?<={mark}){UNIT}", kept, re.sub(rf"[$£€](?={mark})", "", text))
-
-
 def _in_the_plural(text: str, mark: str, noun: str) -> str:
     """ "The track of X is A and B" becomes "The tracks of X are A and B"."""
     if not is_noun(noun):
@@ -160,15 +153,3 @@ def _in_the_plural(text: str, mark: str, noun: str) -> str:
 
     text = re.sub(rf"{either}((?: of (?:the )?{NODE_MARK})?) (is|are|was|were) (?=(?:the )?{mark})", mended, text)
     return re.sub(rf"\b(?:an?|the) {either}(?: of)?(?= {mark})", lambda _: f"the {plural(noun)}", text)
-
-
-def _article(article: str, node: Node) -> str:
-    """The article, with its space, that suits the name."""
-    if node.name.lower().startswith(("the ", "a ", "an ")) or node.name.startswith(("only ", "something ")):
-        return ""
-    if article.lower() == "the":
-        return article + " "
-    if re.match(r"(?!eu|one)[aeio][a-z]", node.name, re.IGNORECASE):
-        return article[0] + "n "
-    # Acronyms, numbers, "h" and "u" go by their sound, which the model judges better.
-    return article[0] + " " if re.match(r"(?![HhUu])[A-Za-z][a-z]", node.name) else article + " "

@@ -77,6 +77,11 @@ class Result:
     """False if a piece was still going at the end of the longest canvas."""
 
     @property
+    def rewritten(self) -> bool:
+        """Whether the guard wrote some piece again."""
+        return any(piece.rejected for piece in self.pieces)
+
+    @property
     def flagged(self) -> bool:
         return self.fallback or bool(self.problems)
 

@@ -52,7 +52,7 @@ def _canvases(writer: Writer, graph: Graph, template: Template, text: str) -> tu
     if len(graph.triples) > model.settings.piece_triples:
         raise InputError(f"{where}: has more than {model.settings.piece_triples} triples. Score it a piece at a time.")
     # The plan is part of what is given, so it may not look at the blanks.
-    prompt = writer.prompts([graph.triples], [template])[0]
+    prompt = writer.prompt(graph.triples, template)
     words = filling_tokens(template, fillings, prompt, model.prompter)
     for filling, tokens, length in zip(fillings, words, template.blanks, strict=True):
         if length not in (None, len(tokens)):

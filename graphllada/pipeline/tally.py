@@ -14,7 +14,7 @@ _FACTS = {
 
 
 def tally_of(result: Result) -> Counter[str]:
-    retried = any(piece.rejected for piece in result.pieces)
+    retried = result.rewritten
     texts = Counter(texts=1, retried=int(retried), fallback=int(result.fallback), flawed=int(bool(result.problems)))
     return texts + Counter(result.checks)
 

@@ -57,7 +57,7 @@ class Verbalizer:
         if self.model.settings.reads_graphs:
             raise InputError("this model writes about graphs. Pass the template to verbalize, with a graph.")
         jobs = [Job((), {}, template=parse_template(t), source=f"template {n}") for n, t in enumerate(templates, 1)]
-        return [draft.text for draft in self.prepare(**decoding).writer.write(jobs)]
+        return [draft.text for draft in self.prepare(**decoding).writer.fill(jobs)]
 
     def score(self, graphs: Iterable[Any], texts: Sequence[str] | None = None, **decoding: Any) -> list[Score]:
         """The log-likelihood of each text's blanks, given its graph and its template's fixed text.

@@ -1,5 +1,6 @@
 """From pieces of graphs to the model's texts for them: plan, decode in batches, and render."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -18,9 +19,10 @@ from graphllada.models.devices import SMALL_BATCH, batch_size_for
 from graphllada.models.graph_model import GraphModel
 from graphllada.models.prompts import Prompt
 from graphllada.pipeline.anchors import in_template_order
-from graphllada.pipeline.checks import Relations
 from graphllada.pipeline.filling import lay_out, read_back
+from graphllada.pipeline.guesses import without_guessed_kinds
 from graphllada.pipeline.passages import Job
+from graphllada.pipeline.relations import Relations
 from graphllada.pipeline.rendering import has_bare_copy, has_bare_names, render
 from graphllada.settings import DecodingSettings
 
@@ -62,23 +64,34 @@ class Writer:
                 "Shorten it, or give its blanks lengths."
             )
 
-    def prompts(self, pieces: Sequence[Facts], templates: Sequence[Template | None]) -> list[Prompt]:
-        """With each piece's facts in the order to state them."""
-        planned = self.model.plan(pieces) if pieces and self.settings.plan else pieces
-        ordered = (in_template_order(p, t) if t else p for p, t in zip(planned, templates, strict=True))
-        return list(map(self._prompt, ordered))
+    def prompt(self, piece: Facts, template: Template) -> Prompt:
+        """With the piece's facts in the order to state them."""
+        return self._prompt(in_template_order(self._orders([piece], 1)[0][0], template))
 
-    def write(self, jobs: Sequence[Job], stretch: int = 1) -> list[Draft]:
-        """A template's open blanks are `stretch` times their usual length, where there is room."""
-        prompts = self.prompts([job.triples for job in jobs], [job.template for job in jobs])
-        for number, job in enumerate(jobs):
-            if job.template:
-                prompt = lay_out(prompts[number], job.template, self.model.prompter, stretch)
-                fits = prompt.canvas <= self.room(prompt)
-                prompts[number] = prompt if fits else lay_out(prompts[number], job.template, self.model.prompter)
-                self.require_room(prompts[number], job.source)
+    def write(self, jobs: Sequence[Job]) -> list[list[Draft]]:
+        """For each job with no template, a draft in each order, the likeliest first."""
+        orders = self._orders([job.triples for job in jobs], self.settings.drafts)
+        prompts = [list(map(self._prompt, own)) for own in orders]
+        decoded = iter(self._decode([prompt for own in prompts for prompt in own], self.settings.retries))
+        drafts = ([self._read(p, next(decoded), job) for p in own] for own, job in zip(prompts, jobs, strict=True))
+        return [sorted(own, key=_merit, reverse=True) for own in drafts]
+
+    def fill(self, jobs: Sequence[Job], stretch: int = 1) -> list[Draft]:
+        """For jobs with templates. Open blanks are `stretch` times their usual length, where there is room."""
+        prompts = []
+        for job, (order,) in zip(jobs, self._orders([job.triples for job in jobs], 1), strict=True):
+            assert job.template
+            free = self._prompt(in_template_order(order, job.template))
+            prompt = lay_out(free, job.template, self.model.prompter, stretch)
+            if prompt.canvas > self.room(prompt):
+                prompt = lay_out(free, job.template, self.model.prompter)
+            self.require_room(prompt, job.source)
+            prompts.append(prompt)
         drafts = list(map(self._read, prompts, self._decode(prompts, self.settings.retries), jobs))
         return self._or_names_alone(drafts, jobs) if self.pointing and self.settings.coverage else drafts
+
+    def _orders(self, pieces: Sequence[Facts], count: int) -> list[list[Facts]]:
+        return self.model.plans(pieces, count) if pieces and self.settings.plan else [[piece] for piece in pieces]
 
     def _or_names_alone(self, drafts: list[Draft], jobs: Sequence[Job]) -> list[Draft]:
         """A blank may want just a name, which a model tends to overshoot.
@@ -107,13 +120,9 @@ class Writer:
         """A text that does not end gets a longer canvas. The parts of graphs often recur, and are decoded once."""
         decoded: dict[Prompt, Decoded] = {}
         by_length = sorted(dict.fromkeys(prompts), key=lambda prompt: (prompt.canvas, len(prompt.tokens)))
-        for templated in (False, True):
-            alike = [prompt for prompt in by_length if bool(prompt.given) == templated]
-            for start in range(0, len(alike), self.batch_size):
-                batch = alike[start : start + self.batch_size]
-                decoded |= zip(
-                    batch, decode(self.denoiser, batch, self.settings, self._constraints(batch)), strict=True
-                )
+        for start in range(0, len(by_length), self.batch_size):
+            batch = by_length[start : start + self.batch_size]
+            decoded |= zip(batch, decode(self.denoiser, batch, self.settings, self._constraints(batch)), strict=True)
         longer = {
             prompt: replace(prompt, canvas=min(2 * prompt.canvas, self.room(prompt)))
             for prompt in by_length
@@ -139,7 +148,9 @@ class Writer:
             return self._read_blanks(prompt, decoded, job.template)
         wording = self.model.prompter.to_wording(decoded.tokens[:-1] if decoded.ended else decoded.tokens, prompt)
         if self.pointing:
-            text, mentions = render(wording, prompt.triples, job.people, self.relations.is_familiar)
+            if not self.settings.guess_kinds:
+                wording = without_guessed_kinds(wording, prompt.triples)
+            text, mentions = render(wording, prompt.triples, job.people, self.relations.is_familiar, job.foreign)
             return Draft(prompt, decoded, text, mentions, has_bare_names(wording) or has_bare_copy(wording))
         text = " ".join("".join(map(str, wording)).split())
         return Draft(prompt, decoded, text, find_mentions(_named(prompt), text), bare_names=False)
@@ -150,6 +161,10 @@ class Writer:
             return Draft(prompt, decoded, text, find_mentions(_named(prompt), text), False, fixed)
         given = (m for m in find_mentions(_named(prompt), text) if any(a <= m.start and m.end <= b for a, b in fixed))
         return Draft(prompt, decoded, text, sorted([*mentions, *given], key=lambda m: m.start), False, fixed)
+
+
+def _merit(draft: Draft) -> tuple[bool, float]:
+    return draft.decoded.ended, math.prod(draft.decoded.confidences)
 
 
 def _blanks_for_names(template: Template, draft: Draft) -> tuple[int | None, ...]:

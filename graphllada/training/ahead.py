@@ -25,6 +25,10 @@ class Ahead(Dataset[T], Generic[T]):
     def __getitem__(self, index: int) -> T:
         return self._work(index)
 
+    def close(self) -> None:
+        """Ends the workers, which their iterator does when it is dropped."""
+        self._next, self._results = None, iter(())
+
     def __call__(self, number: int) -> T:
         if number != self._next:
             loader = DataLoader(

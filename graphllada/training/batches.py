@@ -34,11 +34,16 @@ class Batches:
             words = (prompter.backbone.decode([token]) for token in range(prompter.vocabulary.size))
             self.vary = Variation(examples, Lexicon(examples, words), recipe.data, recipe.model.piece_triples)
         workers = recipe.training.workers
-        self._pool = lru_cache(maxsize=2)(Ahead(self._build_pool, workers) if workers else self._build_pool)
+        self._ahead = Ahead(self._build_pool, workers) if workers else None
+        self._pool = lru_cache(maxsize=2)(self._ahead or self._build_pool)
         self._epoch = lru_cache(maxsize=2)(self._shuffle)
 
     def __getitem__(self, number: int) -> list[Noised]:
         return self._pool(number // _POOL_BATCHES)[number % _POOL_BATCHES]
+
+    def close(self) -> None:
+        if self._ahead:
+            self._ahead.close()
 
     def _shuffle(self, epoch: int) -> list[Example]:
         return random.Random(f"{self.recipe.training.seed} epoch {epoch}").sample(self.examples, len(self.examples))

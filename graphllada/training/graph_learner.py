@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from typing import Any
 
 import torch
@@ -67,6 +68,6 @@ class GraphLearner:
         fitting = [example for example in examples if len(tokenize(example, self.model.prompter)[1]) + 1 < limit]
         if not fitting:
             raise InputError(f"every dev text is longer than the model's {limit} positions. Give it more layers.")
-        batches = Batches(fitting, self.model.prompter, self.recipe)
-        count = -(-len(batches.examples) // self.recipe.training.batch_size)
-        return math.exp(sum(float(self.objective(batches[number])) for number in range(count)) / count)
+        count = -(-len(fitting) // self.recipe.training.batch_size)
+        with closing(Batches(fitting, self.model.prompter, self.recipe)) as batches:
+            return math.exp(sum(float(self.objective(batches[number])) for number in range(count)) / count)

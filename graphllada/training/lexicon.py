@@ -31,7 +31,7 @@ class Lexicon:
         stems = sorted(word for word in words if not word.endswith(("s", "ed", "ing")))
         self.adjectives = [word for word in stems if _ADJECTIVE_ENDING.fullmatch(word)]
         self.nouns = [word for word in stems if word + "s" in words or _NOUN_ENDING.fullmatch(word)]
-        self.verbs = [word for word in stems if {past(word), word.removesuffix("e") + "ing"} <= words]
+        self.verbs = [word for word in stems if {past(word), with_ing(word)} <= words]
         doers = ((verb.removesuffix("e") + ending, verb) for verb in self.verbs for ending in ("er", "or"))
         self.doers = [(doer, verb) for doer, verb in doers if doer in words]
         self.roles = [noun for noun in self.nouns if _ROLE_ENDING.fullmatch(noun)]
@@ -60,6 +60,10 @@ class Lexicon:
 
 def past(verb: str) -> str:
     return verb.removesuffix("e") + "ed"
+
+
+def with_ing(verb: str) -> str:
+    return verb.removesuffix("e") + "ing"
 
 
 def _relation_phrases(examples: Sequence[Example]) -> dict[str, list[tuple[str, bool]]]:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -53,7 +54,7 @@ def continuing_recipe(start_from: Path) -> Recipe:
     # A few templates keep it from forgetting how to fill blanks.
     masking = MaskingSettings(blanks=0.1 if model.output == "nodes" else 0)
     # Its relations will now mean what the user's properties do, and may be worded as the user's texts have them.
-    decoding = replace(decoding, strict_rdf=False)
+    decoding = replace(decoding, strict_rdf=False, guess_kinds=True)
     return Recipe(data=data, masking=masking, training=training, decoding=decoding)
 
 
@@ -93,7 +94,8 @@ def train(
     examples = _usable_examples(graphs, recipe, model)
     run.admit(recipe, graphs, dev, examples)
     learner = GraphLearner(model, recipe, examples.kept, run.processes)
-    run.train(learner, recipe, dev, observe, None if start_from is None else Path(start_from))
+    with closing(learner.batches):
+        run.train(learner, recipe, dev, observe, None if start_from is None else Path(start_from))
     return Verbalizer(model.eval(), recipe.decoding)
 
 

@@ -11,7 +11,7 @@ from graphllada.graphs.triples import Kind, Node, Triple, nodes_of
 from graphllada.mentions.wording import NODE_MARK, Marks
 from graphllada.mentions.words import FUNCTION_WORDS, content_words
 from graphllada.training.examples import Example
-from graphllada.training.lexicon import Lexicon, past
+from graphllada.training.lexicon import Lexicon, past, with_ing
 
 Forms = tuple[str, ...]
 """Of one word. Words of a class have theirs in the same order."""
@@ -53,7 +53,7 @@ class WordSwaps:
 
     def __init__(self, lexicon: Lexicon) -> None:
         nouns = [(noun, with_s(noun)) for noun in lexicon.nouns]
-        verbs = [(past(verb), verb.removesuffix("e") + "ing", verb, with_s(verb)) for verb in lexicon.verbs]
+        verbs = [(past(verb), with_ing(verb), verb, with_s(verb)) for verb in lexicon.verbs]
         doers = [(past(verb), doer, with_s(doer)) for doer, verb in lexicon.doers]
         self._readings: dict[str, list[tuple[Forms, Sequence[Forms]]]] = defaultdict(list)
         word_classes: list[Sequence[Forms]] = [nouns, [(word,) for word in lexicon.adjectives], verbs, doers]

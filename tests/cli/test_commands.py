@@ -93,7 +93,9 @@ def test_a_model_that_cannot_be_downloaded(write, tmp_path):
     with socket.socket() as closed:  # Bound and never listening, so that connecting is refused.
         closed.bind(("127.0.0.1", 0))
         hub = {"HF_ENDPOINT": f"http://127.0.0.1:{closed.getsockname()[1]}", "HF_HUB_CACHE": str(tmp_path / "cache")}
-        command = [sys.executable, "-m", "graphllada", "verbalize", write("a.csv", CSV)]
+        # The Hub client would wait for half a minute between its retries.
+        program = "import runpy, time; time.sleep = lambda _: None; runpy.run_module('graphllada')"
+        command = [sys.executable, "-c", program, "verbalize", write("a.csv", CSV)]
         done = subprocess.run(command, env=os.environ | hub | {"NO_PROXY": "*"}, capture_output=True, text=True)
     assert (done.returncode, len(done.stderr.splitlines())) == (2, 1), done.stderr
     assert "distilroberta-base" in done.stderr and "cannot be downloaded" in done.stderr

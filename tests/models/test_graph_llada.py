@@ -109,3 +109,10 @@ def test_a_special_token_in_a_name_is_plain_text(backbone, variant):
     tokens = model.prompter.prompt(triples(("<mask>", "</s>", "<pad>"))).tokens[1:-1]
     vocabulary = model.vocabulary
     assert not set(tokens) & {vocabulary.mask, *vocabulary.ends, *vocabulary.reserved}
+
+
+def test_a_wide_enough_beam_gives_every_order_once_and_a_narrow_one_some(backbone):
+    model, graph = random_model(backbone), triples(("A", "friend", "B"), ("B", "home", "C"), ("A", "age", "D"))
+    (every, alone), (two,) = model.plans([graph, graph[:1]], 8), model.plans([graph], 2)
+    assert sorted(every, key=repr) == sorted(permutations(graph), key=repr) and alone == [graph[:1]]
+    assert len(set(two)) == 2 and sorted(two, key=every.index) == two

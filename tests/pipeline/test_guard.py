@@ -1,4 +1,6 @@
+import math
 from functools import cache
+from itertools import permutations
 
 import pytest
 from hypothesis import given, settings
@@ -8,8 +10,9 @@ from toy import random_model, toy_corpus, triples
 import graphllada
 from graphllada.graphs.triples import nodes_of
 from graphllada.mentions.finding import find_mentions
-from graphllada.pipeline.checks import Relations, find_problems
+from graphllada.pipeline.checks import find_problems
 from graphllada.pipeline.people import people_of
+from graphllada.pipeline.relations import Relations
 from graphllada.pipeline.verbalizer import Verbalizer
 from graphllada.settings import DecodingSettings
 
@@ -48,6 +51,15 @@ def model(toy_model):
         ("Ann was born in Oslo and was illustrator by Bob.", [("Ann", "illustrator", "Bob")], "has no verb"),
         ("Ann was born in Oslo and was illustrated by Bob.", [("Ann", "illustrator", "Bob")], None),
         ("Ann was born in Oslo and burial place of Rome.", [("Ann", "place of burial", "Rome")], "has no verb"),
+        ("Ann was born in Oslo. It artist is Bob.", [("Ann", "artist", "Bob")], "has no verb"),
+        ("Ann was born in Oslo and artist is Bob.", [("Ann", "artist", "Bob")], "has no verb"),
+        ("Ann's birth was in Oslo and artist is Bob.", [("Ann", "artist", "Bob")], None),
+        ("Ann has a birth in Oslo and shoe size of 9.", [("Ann", "shoe size", "9")], None),
+        ("Ann was born in Oslo and is shoe size 9 too.", [("Ann", "shoe size", "9")], "wrong way round"),
+        ("Ann was born in Oslo and is a pilot.", [("Ann", "occupation", "pilot")], None),
+        ("Ann was born in Oslo and is a red.", [("Ann", "colour", "red")], "does not state the relation"),
+        ("Ann was born in Oslo. Ann also known as Bea.", [("Ann", "also known as", "Bea")], "has no verb"),
+        ("Ann, also known as Bea, was born in Oslo.", [("Ann", "also known as", "Bea")], None),
         ("The artist of Ann, Bob, was born in Oslo.", [("Ann", "artist", "Bob")], "gives other facts"),
         ("Ann was born in Oslo and in Lee.", [("Ann", "birth name", "Lee")], "does not state the relation"),
         ("Ann was born in Oslo. Ann's sport is a sport like Judo.", [("Ann", "sport", "Judo")], "repeats words"),
@@ -64,6 +76,23 @@ def test_what_the_graph_does_not_support_is_found(text, more, problem):
     assert [problem in each.message for each in found] == ([True] if problem else [])
 
 
+@pytest.mark.parametrize(("others", "foreign"), [(["gender", "height"], False), (["height"], True)])
+def test_among_new_relations_a_familiar_one_must_have_its_words_too(others, foreign):
+    relations, facts, text = Relations(["colour", "gender"]), triples(("Ann", "colour", "red")), "Ann is a red."
+    assert relations.is_foreign([*facts, *triples(*(("Ann", other, "1") for other in others))]) == foreign
+    assert len([*relations.misworded(text, find_mentions(nodes_of(facts), text), facts, foreign)]) == foreign
+
+
+def test_of_several_drafts_the_likeliest_is_kept(model):
+    def likelihoods(graphs, **settings):
+        results = model.verbalize(graphs, trace=True, guard=False, **settings)
+        return [math.prod(entry.confidence for entry in result.pieces[0].trajectory) for result in results]
+
+    graph = [BORN, ("Ann", "friend", "Bob"), ("Bob", "birth place", "Rome")]
+    each = likelihoods(list(map(list, permutations(graph))), plan=False)
+    assert likelihoods([graph], drafts=6) == pytest.approx([max(each)], rel=1e-3) and min(each) < 0.99 * max(each)
+
+
 def test_only_the_fact_that_fails_gets_a_template(model):
     (result,) = model.verbalize([[BORN, ("Ann", "shoe size", "Bob")]], literal=0.01)
     assert result.text == "Ann was born in Oslo. The shoe size of Ann is Bob."
@@ -76,7 +105,7 @@ def test_only_the_fact_that_fails_gets_a_template(model):
 def test_whatever_the_model_writes_every_node_is_named_after_a_bounded_effort(backbone, output, monkeypatch):
     model = Verbalizer(random_model(backbone, output=output), DecodingSettings(retries=1, steps=1))
     graphs, attempts = toy_corpus(4, seed=1), []
-    monkeypatch.setattr(model.model, "plan", lambda pieces: attempts.extend(pieces) or pieces)
+    monkeypatch.setattr(model.model, "plans", lambda pieces, _: attempts.extend(pieces) or [[p] for p in pieces])
     for graph, result in zip(graphs, model.verbalize(graphs), strict=True):
         assert {result.text[s.start : s.end] for s in result.spans} == {node.name for node in nodes_of(graph.triples)}
         assert result.fallback and not result.problems

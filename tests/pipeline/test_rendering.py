@@ -3,6 +3,7 @@ from toy import triples
 
 from graphllada.graphs.cutting import with_lists
 from graphllada.graphs.triples import Node, nodes_of
+from graphllada.pipeline.guesses import without_guessed_kinds
 from graphllada.pipeline.people import people_of
 from graphllada.pipeline.rendering import has_bare_copy, has_bare_names, render
 
@@ -57,11 +58,11 @@ def test_a_copy_with_no_words_of_its_own_is_noticed(between, bare):
     assert has_bare_copy((" born in", Node("o", "Oslo"), between, Node("o", "Oslo", copy=2), ".")) == bare
 
 
-def rendered(template, *rows, familiar=True):
+def rendered(template, *rows, familiar=True, foreign=False):
     facts = with_lists(triples(*rows), 2)
     nodes = {node.name: node for node in nodes_of(facts)}
     parts = tuple(nodes[part] if number % 2 else part for number, part in enumerate(template.split("|")))
-    return render(parts, facts, people_of(facts), lambda relation: familiar)[0]
+    return render(without_guessed_kinds(parts, facts), facts, people_of(facts), lambda _: familiar, foreign)[0]
 
 
 def test_a_person_is_never_it_and_is_he_or_she_only_if_the_graph_says():
@@ -89,3 +90,48 @@ def test_a_clause_gets_its_own_subject():
     facts = [("A", "home", "B"), ("A", "employer", "C")]
     assert rendered("|A|'s home is|B| and works for|C|.", *facts) == "A's home is B. A works for C."
     assert rendered("|A| works for|C|. The home is|B|.", *facts) == "A works for C. The home of A is B."
+
+
+@pytest.mark.parametrize(
+    ("name", "kept"),
+    [
+        *((name, False) for name in ("Trane", "Voyager 1", "Wings of Fury", "Linear Algebra", "東京", "(", ", x 1")),
+        *((name, True) for name in ("Gulf of Mexico", "Davis Cup", "River Avon", "Alps", "BBC", "2010 election")),
+    ],
+)
+def test_in_a_foreign_graph_a_topic_keeps_its_article_only_if_its_form_calls_for_one(name, kept):
+    template, fact = f"The|{name}| was seen by the|Golden Lion|.", (name, "seen by", "Golden Lion")
+    assert rendered(template, fact, foreign=True) == f"{'The ' * kept}{name} was seen by the Golden Lion."
+    assert rendered(template, fact).startswith("The ")
+
+
+def test_an_article_that_belongs_to_a_following_noun_stays():
+    text = rendered("The|Vega| rocket is in the|Room 12|.", ("Vega", "kept in", "Room 12"), foreign=True)
+    assert text == "The Vega rocket is in Room 12."
+
+
+@pytest.mark.parametrize(
+    ("template", "text"),
+    [
+        ("|A| lies in|B|. Its age is|C|. Its size is|D|.", "A lies in B. Its age is C. A's size is D."),
+        ("The home of|A| is|B|. Its age is|C|. It has|D|.", "The home of A is B and its age is C. A has D."),
+        ("|A|'s home is|B|. It has|C|. It has|D| too.", "A's home is B. A has C. It has D too."),
+    ],
+)
+def test_in_a_foreign_graph_it_can_mean_only_the_subject(template, text):
+    assert rendered(template, ("A", "home", "B"), ("A", "age", "C"), ("A", "size", "D"), foreign=True) == text
+
+
+@pytest.mark.parametrize(
+    ("template", "text"),
+    [
+        (" The comic character|A| was made by|B|.", "A was made by B."),
+        (" The novel,|A|, was made by|B|.", "A was made by B."),
+        (" The maker of|A| (comics character) is|B|.", "The maker of A is B."),
+        ("|A| is a dish from|B|.", "A is from B."),
+        ("|A| is a maker from|B|.", "A is a maker from B."),
+        (" The painter|B| made|A|.", "The painter B made A."),
+    ],
+)
+def test_a_subjects_kind_is_not_guessed(template, text):
+    assert rendered(template, ("A", "maker", "B")) == text

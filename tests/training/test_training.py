@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 from dataclasses import replace
 
 import pytest
@@ -8,6 +9,7 @@ from toy import tiny_recipe, toy_corpus
 from transformers import AutoModelForMaskedLM
 
 import graphllada
+from graphllada.models.devices import has_bfloat16
 from graphllada.settings import DataSettings, MaskingSettings, Stage
 from graphllada.training import learner
 from graphllada.training.run import train
@@ -83,6 +85,17 @@ def test_workers_change_no_weight(backbone, tmp_path):
         return train(recipe, toy_corpus(20, seed=0), tmp_path / str(workers)).model.learned()
 
     torch.testing.assert_close(weights(2), weights(0), atol=0, rtol=0)
+    assert not multiprocessing.active_children()
+
+
+@pytest.mark.skipif(not has_bfloat16(torch.device("cpu")), reason="needs a CPU with bfloat16")
+def test_mixed_precision_on_a_cpu_gives_nearly_the_same_loss(backbone, tmp_path):
+    def loss(mixed):
+        train(tiny_recipe(backbone, 2, 4, mixed_precision=mixed), toy_corpus(8, seed=0), tmp_path / str(mixed))
+        return json.loads((tmp_path / str(mixed) / "history.json").read_bytes())["history"][-1]["loss"]
+
+    mixed, plain = loss(True), loss(False)
+    assert mixed != plain and mixed == pytest.approx(plain, rel=0.02)
 
 
 def test_the_best_checkpoint_is_kept(backbone, tmp_path, monkeypatch):

@@ -27,7 +27,8 @@ class _FrozenProduct(torch.autograd.Function):
 class OneDnnLinear(nn.Linear):
     def forward(self, input: Tensor) -> Tensor:
         passes_gradient = input.requires_grad and not any(weight.requires_grad for weight in self.parameters())
-        if passes_gradient and input.is_cpu and input.dtype == self.weight.dtype == torch.float32 and input.numel():
+        in_float32 = input.dtype == self.weight.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
+        if passes_gradient and input.is_cpu and in_float32 and input.numel():
             return _FrozenProduct.apply(input, self.weight, self.bias)
         return super().forward(input)
 

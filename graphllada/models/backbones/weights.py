@@ -3,7 +3,6 @@
 import json
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ import torch
 from transformers import BitsAndBytesConfig, PreTrainedModel
 
 from graphllada.errors import InputError
+from graphllada.models.bitsandbytes import import_bitsandbytes
 from graphllada.settings import Precision
 
 
@@ -52,7 +52,7 @@ class Weights:
 
 
 def _four_bits() -> BitsAndBytesConfig:
-    if find_spec("bitsandbytes") is None:
+    if not import_bitsandbytes():
         raise InputError("4-bit loading needs bitsandbytes. Run `pip install bitsandbytes`.")
     return BitsAndBytesConfig(
         load_in_4bit=True,
