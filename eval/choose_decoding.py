@@ -17,15 +17,11 @@ from graphllada.settings import read_recipe
 
 CANDIDATES: list[dict[str, Any]] = [
     {},
-    {"guess_kinds": False},
     {"guard": False},
     {"literal": 0},
-    {"literal": 1},
-    {"literal": 3},
-    {"drafts": 2},
-    {"drafts": 4},
-    {"block": 4, "lambda_": 1},
-    {"block": 4, "lambda_": 0.1},
+    {"drafts": 1},
+    {"drafts": 4, "draft_floor": 0.3},
+    {"block": 4},
 ]
 """Changes to the preset `balanced`."""
 

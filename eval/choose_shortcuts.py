@@ -15,10 +15,10 @@ from graphllada.graphs.corpus import read_graphs
 
 CANDIDATES: list[dict[str, Any]] = [
     {"preset": "best"},
-    {"preset": "best", "drafts": 1},
+    {"preset": "best", "drafts": 2, "draft_floor": 0.7},
     {"preset": "balanced"},
-    {"preset": "balanced", "block": 2, "threshold": 0.5},
     {"preset": "fast"},
+    {"preset": "fast", "block": 2, "threshold": 0.5},
 ]
 
 

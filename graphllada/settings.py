@@ -94,6 +94,8 @@ class DecodingSettings:
     """Lets a model that has a planner choose the order of the facts."""
     drafts: Annotated[int, Field(gt=0, le=32)] = 1
     """A piece is written in this many of the planner's orders. The likeliest text that passes its checks is kept."""
+    draft_floor: Share = 0.0
+    """Of those orders, one is written only if it is at least this share as likely as the first."""
     retries: Annotated[int, Field(ge=0, le=8)] = 2
     """Times that a text which did not end gets a canvas twice as long. With 0 the guard decodes nothing again."""
     lists: Count = 4

@@ -73,6 +73,9 @@ _DECODING = {
         bool | None, Option("--plan/--no-plan", help="Let the model order the facts, or keep the input's order.")
     ],
     "drafts": Annotated[int | None, Option(min=1, help="Write each piece in this many orders, and keep the best.")],
+    "draft_floor": Annotated[
+        float | None, Option(min=0, max=1, help="Skip an order that is less than this share as likely as the first.")
+    ],
     "retries": Annotated[int | None, Option(min=0, help="Longer canvases for a text that does not end.")],
     "seed": Annotated[int | None, Option(min=0, help="For sampling and the random order.")],
     "batch_size": Annotated[int | None, Option(min=1, help="Pieces decoded together. Changes speed and memory only.")],

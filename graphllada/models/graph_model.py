@@ -14,7 +14,7 @@ from graphllada.models.backbones.protocol import Tokens
 from graphllada.models.encoded import EncodedGraphs
 from graphllada.models.encoder import GraphEncoder, Projector
 from graphllada.models.padding import in_rows, on_device, padded, places
-from graphllada.models.planner import Planner
+from graphllada.models.planner import Planner, Plans
 from graphllada.models.pointer import Pointer
 from graphllada.models.prompts import NO_FACT, Prompt, Prompter
 from graphllada.models.tracker import Tracker, last_tracked
@@ -110,13 +110,13 @@ class GraphModel(nn.Module):
 
     def plan(self, graphs: Sequence[Sequence[Triple]]) -> list[tuple[Triple, ...]]:
         """Each graph's triples in the order to state them."""
-        return [orders[0] for orders in self.plans(graphs, 1)]
+        return [next(iter(orders)) for orders in self.plans(graphs, 1)]
 
     @torch.no_grad()
-    def plans(self, graphs: Sequence[Sequence[Triple]], count: int) -> list[list[tuple[Triple, ...]]]:
-        """Up to `count` such orders for each graph, the likeliest first."""
+    def plans(self, graphs: Sequence[Sequence[Triple]], count: int) -> list[Plans]:
+        """Up to `count` such orders for each graph."""
         if self.graph is None or self.graph.planner is None:
-            return [[tuple(triples)] for triples in graphs]
+            return [{tuple(triples): 1.0} for triples in graphs]
         features = in_rows(self._encode(self.graph, graphs)[-1], places(list(map(len, graphs)), self.device))
         return self.graph.planner.orders(graphs, features, count)
 

@@ -1,5 +1,6 @@
 """Choosing the order in which facts are stated, so that the language model is left only with their wording."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,6 +18,8 @@ _WIDTH = 64
 _LINKS = 11
 
 Edge = tuple[int, str, int]
+Plans = dict[tuple[Triple, ...], float]
+"""Orders of one graph's facts, each with its probability, the likeliest first."""
 
 
 class _Choice(NamedTuple):
@@ -47,8 +50,8 @@ class Planner(nn.Module):
         shares = on_device([1 / sizes[choice.graph] for choice in choices], facts.device, np.float32)
         return -(scores.log_softmax(1)[:, 0] * shares).sum()
 
-    def orders(self, graphs: Sequence[Sequence[Triple]], facts: Tensor, count: int) -> list[list[tuple[Triple, ...]]]:
-        """Up to `count` for each graph, the likeliest first, by beam search."""
+    def orders(self, graphs: Sequence[Sequence[Triple]], facts: Tensor, count: int) -> list[Plans]:
+        """Up to `count` for each graph, by beam search."""
         edges, states = list(map(_edges, graphs)), self.fact(facts)
         beams: list[dict[tuple[int, ...], float]] = [{(): 0.0} for _ in graphs]
         for step in range(facts.size(1)):
@@ -69,7 +72,10 @@ class Planner(nn.Module):
                 for score, plan in sorted(plans, key=lambda pair: -pair[0]):
                     if len(beams[number]) < count:
                         beams[number].setdefault(plan, score)
-        return [[tuple(own[n] for n in plan) for plan in beam] for own, beam in zip(graphs, beams, strict=True)]
+        return [
+            {tuple(own[n] for n in plan): math.exp(score) for plan, score in beam.items()}
+            for own, beam in zip(graphs, beams, strict=True)
+        ]
 
     def _scores(self, graphs: Sequence[Sequence[Edge]], states: Tensor, choices: Sequence[_Choice]) -> Tensor:
         """`[choices, most left]`"""

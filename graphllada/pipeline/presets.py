@@ -10,8 +10,8 @@ _CHEAP_PASSES = _EXACT | {"int8": True, "shortlist": 12_000}
 # Chosen on the default model by eval/choose_shortcuts.py. Under full attention a pass is dear, so these save passes.
 _PRESETS: dict[str, dict[str, dict[str, Any]]] = {
     "blocks": {
-        "best": _EXACT | {"block": 1, "retries": 2, "drafts": 4},
-        "balanced": _CHEAP_PASSES | {"block": 1, "retries": 2},
+        "best": _EXACT | {"block": 1, "retries": 2, "drafts": 4, "draft_floor": 0.3},
+        "balanced": _CHEAP_PASSES | {"block": 1, "retries": 2, "drafts": 2, "draft_floor": 0.7},
         "fast": _CHEAP_PASSES | {"block": 1, "retries": 0},
     },
     "full": {

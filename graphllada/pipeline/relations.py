@@ -13,7 +13,7 @@ from graphllada.mentions.words import content_words, is_form_of
 from graphllada.pipeline.checks import COVERED, Problem, own_words
 
 _FOREIGN_SHARE = 0.5
-_CALLINGS = ("occupation", "profession", "job title", "role")
+_CLASSIFYING = ("occupation", "profession", "job title", "role", "type")
 # What a verb follows, and a noun cannot.
 _BEFORE_A_VERB = rf"(?:{COVERED}|\b(?:[Ii]t|is|was|are|were|who|which|that|and))"
 _POSSESSIVE = r"\b(?:[Ii]ts|[Hh]is|[Hh]er|whose)\b|'s"
@@ -80,7 +80,7 @@ def _has_words(relation: str, sentence: str) -> bool:
 def _is_one(triple: Triple, starts: Sequence[int], text: str) -> bool:
     """ "Ann is a pilot" states an occupation without the word."""
     said = (re.search(r"\b(is|was|served as) an? $", text[:start]) for start in starts)
-    return triple.relation.lower() in _CALLINGS and any(said)
+    return triple.relation.lower() in _CLASSIFYING and any(said)
 
 
 def _lacks_verb(relation: str, before: str) -> bool:
@@ -90,7 +90,7 @@ def _lacks_verb(relation: str, before: str) -> bool:
     """
     if relation.endswith((" by", "known as")) and not relation.startswith(("is ", "was ", "has ")):
         return bool(re.fullmatch(rf"(It|(The )?{COVERED}+) {re.escape(relation)} (the )?", before))
-    if not is_noun(relation) or relation.endswith("ing"):
+    if not is_noun(relation) or relation.endswith(("ing", "ed")):
         return False
     head, _, kind = relation.partition(" of ")
     noun = "|".join(map(re.escape, [relation, f"{kind} {head}"] if kind else [relation]))

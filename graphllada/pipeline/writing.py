@@ -17,6 +17,7 @@ from graphllada.mentions.finding import Mention, find_mentions
 from graphllada.models.denoisers import denoiser_of
 from graphllada.models.devices import SMALL_BATCH, batch_size_for
 from graphllada.models.graph_model import GraphModel
+from graphllada.models.planner import Plans
 from graphllada.models.prompts import Prompt
 from graphllada.pipeline.anchors import in_template_order
 from graphllada.pipeline.filling import lay_out, read_back
@@ -66,15 +67,25 @@ class Writer:
 
     def prompt(self, piece: Facts, template: Template) -> Prompt:
         """With the piece's facts in the order to state them."""
-        return self._prompt(in_template_order(self._orders([piece], 1)[0][0], template))
+        ((order,),) = self._orders([piece], 1)
+        return self._prompt(in_template_order(order, template))
 
     def write(self, jobs: Sequence[Job]) -> list[list[Draft]]:
-        """For each job with no template, a draft in each order, the likeliest first."""
-        orders = self._orders([job.triples for job in jobs], self.settings.drafts)
-        prompts = [list(map(self._prompt, own)) for own in orders]
-        decoded = iter(self._decode([prompt for own in prompts for prompt in own], self.settings.retries))
-        drafts = ([self._read(p, next(decoded), job) for p in own] for own, job in zip(prompts, jobs, strict=True))
-        return [sorted(own, key=_merit, reverse=True) for own in drafts]
+        """For each job with no template, a draft in each order. The likeliest pair of order and wording is first."""
+        plans = self._orders([job.triples for job in jobs], self.settings.drafts)
+        prompts = {order: self._prompt(order) for own in plans for order in own}
+        decoded = dict(zip(prompts, self._decode(list(prompts.values()), self.settings.retries), strict=True))
+
+        def ranked(own: Plans) -> list[Facts]:
+            merits = {
+                order: (decoded[order].ended, p * math.prod(decoded[order].confidences)) for order, p in own.items()
+            }
+            return sorted(own, key=merits.__getitem__, reverse=True)
+
+        return [
+            [self._read(prompts[order], decoded[order], job) for order in ranked(own)]
+            for own, job in zip(plans, jobs, strict=True)
+        ]
 
     def fill(self, jobs: Sequence[Job], stretch: int = 1) -> list[Draft]:
         """For jobs with templates. Open blanks are `stretch` times their usual length, where there is room."""
@@ -90,8 +101,14 @@ class Writer:
         drafts = list(map(self._read, prompts, self._decode(prompts, self.settings.retries), jobs))
         return self._or_names_alone(drafts, jobs) if self.pointing and self.settings.coverage else drafts
 
-    def _orders(self, pieces: Sequence[Facts], count: int) -> list[list[Facts]]:
-        return self.model.plans(pieces, count) if pieces and self.settings.plan else [[piece] for piece in pieces]
+    def _orders(self, pieces: Sequence[Facts], count: int) -> list[Plans]:
+        if not (pieces and self.settings.plan):
+            return [{piece: 1.0} for piece in pieces]
+        floor = self.settings.draft_floor
+        return [
+            {order: p for order, p in own.items() if p >= floor * max(own.values())}
+            for own in self.model.plans(pieces, count)
+        ]
 
     def _or_names_alone(self, drafts: list[Draft], jobs: Sequence[Job]) -> list[Draft]:
         """A blank may want just a name, which a model tends to overshoot.
@@ -161,10 +178,6 @@ class Writer:
             return Draft(prompt, decoded, text, find_mentions(_named(prompt), text), False, fixed)
         given = (m for m in find_mentions(_named(prompt), text) if any(a <= m.start and m.end <= b for a, b in fixed))
         return Draft(prompt, decoded, text, sorted([*mentions, *given], key=lambda m: m.start), False, fixed)
-
-
-def _merit(draft: Draft) -> tuple[bool, float]:
-    return draft.decoded.ended, math.prod(draft.decoded.confidences)
 
 
 def _blanks_for_names(template: Template, draft: Draft) -> tuple[int | None, ...]:

@@ -114,5 +114,8 @@ def test_a_special_token_in_a_name_is_plain_text(backbone, variant):
 def test_a_wide_enough_beam_gives_every_order_once_and_a_narrow_one_some(backbone):
     model, graph = random_model(backbone), triples(("A", "friend", "B"), ("B", "home", "C"), ("A", "age", "D"))
     (every, alone), (two,) = model.plans([graph, graph[:1]], 8), model.plans([graph], 2)
-    assert sorted(every, key=repr) == sorted(permutations(graph), key=repr) and alone == [graph[:1]]
-    assert len(set(two)) == 2 and sorted(two, key=every.index) == two
+    assert set(every) == set(permutations(graph)) and alone == {graph[:1]: 1} and len(two) == 2
+    for order, probability in [*every.items(), *two.items()]:
+        loss = model.graph.planner.loss([order], model.encode([model.prompter.prompt(order)]).facts).item()
+        assert probability == pytest.approx(math.exp(-3 * loss), rel=1e-4)
+    assert list(every.values()) == sorted(every.values(), reverse=True)

@@ -83,14 +83,18 @@ def test_among_new_relations_a_familiar_one_must_have_its_words_too(others, fore
     assert len([*relations.misworded(text, find_mentions(nodes_of(facts), text), facts, foreign)]) == foreign
 
 
-def test_of_several_drafts_the_likeliest_is_kept(model):
-    def likelihoods(graphs, **settings):
-        results = model.verbalize(graphs, trace=True, guard=False, **settings)
-        return [math.prod(entry.confidence for entry in result.pieces[0].trajectory) for result in results]
+def test_of_several_drafts_the_likeliest_pair_of_order_and_wording_is_kept(model, monkeypatch):
+    def written(graph, **settings):
+        (piece,) = model.verbalize([graph], trace=True, guard=False, **settings)[0].pieces
+        return piece.triples, math.prod(entry.confidence for entry in piece.trajectory)
 
     graph = [BORN, ("Ann", "friend", "Bob"), ("Bob", "birth place", "Rome")]
-    each = likelihoods(list(map(list, permutations(graph))), plan=False)
-    assert likelihoods([graph], drafts=6) == pytest.approx([max(each)], rel=1e-3) and min(each) < 0.99 * max(each)
+    each = dict(written(list(order), plan=False) for order in permutations(graph))
+    *_, worst, second, best = sorted(each, key=each.get)
+    for lead, floor, kept in (1.0001, 0, best), (1.0001, 1, worst), (1.1 * each[best] / each[worst], 0, worst):
+        plans = {triples(*worst): 0.3, triples(*best): 0.3 / lead, triples(*second): 0.3 / lead}
+        monkeypatch.setattr(model.model, "plans", lambda pieces, count, plans=plans: [plans])
+        assert written(graph, drafts=3, draft_floor=floor)[0] == kept
 
 
 def test_only_the_fact_that_fails_gets_a_template(model):
@@ -105,7 +109,7 @@ def test_only_the_fact_that_fails_gets_a_template(model):
 def test_whatever_the_model_writes_every_node_is_named_after_a_bounded_effort(backbone, output, monkeypatch):
     model = Verbalizer(random_model(backbone, output=output), DecodingSettings(retries=1, steps=1))
     graphs, attempts = toy_corpus(4, seed=1), []
-    monkeypatch.setattr(model.model, "plans", lambda pieces, _: attempts.extend(pieces) or [[p] for p in pieces])
+    monkeypatch.setattr(model.model, "plans", lambda pieces, _: attempts.extend(pieces) or [{p: 1} for p in pieces])
     for graph, result in zip(graphs, model.verbalize(graphs), strict=True):
         assert {result.text[s.start : s.end] for s in result.spans} == {node.name for node in nodes_of(graph.triples)}
         assert result.fallback and not result.problems
