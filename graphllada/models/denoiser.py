@@ -16,6 +16,9 @@ from graphllada.models.shortcuts import RareWords
 from graphllada.models.vocabulary import PADDING
 from graphllada.settings import DecodingSettings
 
+# How many positions of prompts a CPU reads in one pass. The layers' outputs for many more would overflow its cache.
+_POSITIONS_AT_ONCE = 512
+
 
 @dataclass
 class State:
@@ -41,6 +44,8 @@ class GraphDenoiser:
         self.settings, self.familiar = settings or DecodingSettings(), familiar
         self.model, self.vocabulary, self.device = model, model.vocabulary, model.device
         self.full = model.settings.attention == "full"
+        self.by_row = model.device.type == "cpu"
+        """Skipping padding takes more and smaller operations, which pays on a CPU but not on a GPU."""
         self.refresh = self.settings.refresh if model.backbone.takes_cache else 1
         self.shortcuts = model.shortcuts(self.settings.merge, self.settings.int8, self.settings.shortlist)
 
@@ -51,15 +56,29 @@ class GraphDenoiser:
         # Padded on the left, every prompt ends in the column before its canvas.
         width = max(len(prompt.tokens) for prompt in prompts)
         cells = [[(PADDING, 0, PROMPT)] * (width - len(prompt.tokens)) + prompt.cells() for prompt in prompts]
-        layout, rows = Layout.stack(cells, self.device), torch.arange(len(prompts), device=self.device)
+        layout, cached = Layout.stack(cells, self.device), torch.zeros(len(prompts), device=self.device).long()
         capacity = width + max(prompt.canvas for prompt in prompts)
         with standing_in(self.shortcuts.products()):
             graphs = self.model.encode(prompts, self.settings.literal, self.familiar)
-        state = State(layout, graphs, rare, capacity, torch.zeros_like(rows), any(prompt.given for prompt in prompts))
+        state = State(layout, graphs, rare, capacity, cached, any(prompt.given for prompt in prompts))
         if not self.full:
-            nothing = torch.zeros_like(layout.tokens, dtype=torch.bool)
-            _, state.graphs = self._pass(state, rows, layout, nothing, graphs, 0)
+            self._read_prompts(state, [len(prompt.tokens) for prompt in prompts])
         return state
+
+    def _read_prompts(self, state: State, lengths: Sequence[int]) -> None:
+        """Fills the cache and the pointer's keys."""
+        groups = _of_like_length(lengths) if self.by_row else [list(range(len(lengths)))]
+        graphs, keys = state.graphs, []
+        for group in groups:
+            rows, start = torch.tensor(group, device=self.device), max(lengths) - max(lengths[row] for row in group)
+            layout = state.prompts[rows]
+            nothing = torch.zeros_like(layout.tokens, dtype=torch.bool)
+            _, read = self._pass(state, rows, layout, nothing, None if graphs is None else graphs[rows], start)
+            if read is not None and read.keys is not None:
+                keys.append(read.keys)
+        if graphs is not None and keys:
+            order = torch.tensor([row for group in groups for row in group], device=self.device)
+            state.graphs = replace(graphs, keys=torch.cat(keys)[order.argsort()])
 
     def logits(self, state: State, canvas: Tensor, chosen: Tensor, block: slice) -> Tensor:
         rows = chosen.any(1).nonzero()[:, 0]
@@ -107,7 +126,19 @@ class GraphDenoiser:
         start: int | None,
     ) -> tuple[Tensor, EncodedGraphs | None]:
         """Computes the positions from `start` on. With None it computes all, and caches nothing."""
-        batch, wide = len(state.cached), self.shortcuts.int8
-        cache = None if start is None else CacheView(state.layers, rows, start, batch, state.capacity, wide)
+        cache = None
+        if start is not None:
+            spans = layout.spans() if self.by_row else None
+            cache = CacheView(state.layers, rows, start, len(state.cached), state.capacity, spans)
         with standing_in(self.shortcuts.products(state.rare, rows[chosen.nonzero()[:, 0]])):
             return self.model(layout, chosen[:, start:], graphs, cache)
+
+
+def _of_like_length(lengths: Sequence[int]) -> list[list[int]]:
+    """The rows in groups, each with its longest first."""
+    groups: list[list[int]] = []
+    for row in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
+        if not groups or (len(groups[-1]) + 1) * lengths[groups[-1][0]] > _POSITIONS_AT_ONCE:
+            groups.append([])
+        groups[-1].append(row)
+    return groups

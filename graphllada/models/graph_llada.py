@@ -86,7 +86,7 @@ class GraphLLaDA(GraphModel):
 
         keys = graphs.keys
         if keys is None:
-            first_slots = is_node.long().argmax(1)[:, :, None].expand(-1, -1, hidden.size(-1))
+            first_slots = is_node[:, -hidden.size(1) :].long().argmax(1)[:, :, None].expand(-1, -1, hidden.size(-1))
             keys = pointer.keys(hidden.gather(1, first_slots), graphs.states)
         rows = chosen.nonzero()[:, 0]
         words = tracker.favour_relation(words, predicting, chosen, place, graphs)

@@ -42,6 +42,12 @@ class Layout:
         pairs = (self.tokens, other.tokens), (self.index, other.index), (self.part, other.part)
         return Layout(*(torch.cat(pair, dim=1) for pair in pairs))
 
+    def spans(self) -> list[tuple[int, int]]:
+        """Where each row's real positions start and stop. Padding lies only before and after them."""
+        real = (self.tokens != PADDING).long()
+        first = real.argmax(1)
+        return list(zip(first.tolist(), (first + real.sum(1)).tolist(), strict=True))
+
     def attends_to(self, keys: "Layout", full: bool) -> Tensor:
         """`[batch, queries, keys]`."""
         real = (keys.tokens != PADDING)[:, None, :]

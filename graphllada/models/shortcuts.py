@@ -57,7 +57,7 @@ class Shortcuts:
         int8 = int8 and is_plain(self._head)
         self._products: dict[nn.Module, Product] = {}
         self.int8 = int8 and has_int8(model.device) and model.backbone.takes_cache and bool(layers)
-        """Rounding to eight bits magnifies a difference in the last bit, so what feeds it is computed in float64."""
+        """Rounding to eight bits magnifies a difference in the last bit, so the graph's layers work in float64."""
         if self.int8:
             peaks = _typical_peaks(model, [*layers, self._head])
             self._products = {layer: Int8Product(merged_weight(layer), layer.bias, peaks[layer]) for layer in layers}

@@ -55,12 +55,14 @@ def untrained(backbone, published):
     return make
 
 
-def decoded(model, prompts, **changes):
+def decoded(model, prompts, by_row=True, **changes):
     settings = DecodingSettings(**{"block": 3} | changes)
-    return decode(GraphDenoiser(model, settings), prompts, settings)
+    denoiser = GraphDenoiser(model, settings)
+    denoiser.by_row = by_row
+    return decode(denoiser, prompts, settings)
 
 
-@pytest.mark.parametrize("merge", [True, False])
+@pytest.mark.parametrize("path", [{}, {"merge": False, "by_row": False}], ids=["merged", "unmerged, as on a GPU"])
 @pytest.mark.parametrize(
     ("family", "changes"),
     [
@@ -72,12 +74,21 @@ def decoded(model, prompts, **changes):
         ("dream", {"attention": "full"}),
     ],
 )
-def test_the_cache_merged_lora_and_dropped_rows_give_the_plain_paths_tokens(untrained, family, changes, merge):
+def test_the_cache_merged_lora_and_dropped_rows_give_the_plain_paths_tokens(untrained, family, changes, path):
     model, prompts = untrained(family, **changes)
-    for prompt, fast in zip(prompts, decoded(model, prompts, merge=merge), strict=True):
+    for prompt, fast in zip(prompts, decoded(model, prompts, **path), strict=True):
         (plain,) = decode(Plain(model), [prompt], DecodingSettings(block=3))
         assert (fast.tokens, fast.steps) == (plain.tokens, plain.steps)
         assert fast.confidences == pytest.approx(plain.confidences, rel=1e-3)
+
+
+@pytest.mark.parametrize("positions", [1, 60])
+def test_prompts_read_a_few_at_a_time_give_the_plain_paths_tokens(untrained, monkeypatch, positions):
+    monkeypatch.setattr("graphllada.models.denoiser._POSITIONS_AT_ONCE", positions)
+    model, prompts = untrained()
+    assert len({len(prompt.tokens) for prompt in prompts}) > 2
+    plain = [decode(Plain(model), [prompt], DecodingSettings(block=3))[0].tokens for prompt in prompts]
+    assert [own.tokens for own in decoded(model, prompts)] == plain
 
 
 def test_scoring_through_the_cache_gives_the_plain_paths_likelihoods(untrained):

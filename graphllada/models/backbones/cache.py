@@ -1,5 +1,6 @@
 """Keys and values kept between steps, for any transformers model that uses the attention interface."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,6 @@ from transformers import AttentionInterface
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 
 ATTENTION = "graphllada"
-_FEW_QUERIES = 8
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,9 @@ class CacheView:
     start: int
     batch: int
     capacity: int
-    wide: bool = False
-    """Keeps keys and attends in float64, so that a batch's padding leaves no trace in the float32 result."""
+    spans: Sequence[tuple[int, int]] | None = None
+    """Where each row's real positions start and stop. If they are given, each row attends by itself and within
+    them: padding then costs nothing, and leaves no trace in the last bits of the result."""
 
     def extend(self, layer: nn.Module, key: Tensor, value: Tensor) -> Tensor:
         """The keys and values of the whole batch."""
@@ -45,19 +46,20 @@ def _attend(
     options["is_causal"] = False
     if not (view := options.pop("cache_view", None)):
         return sdpa_attention_forward(layer, query, key, value, attention_mask, **options)
-    rows, dtype = view.rows, query.dtype
-    if view.wide:
-        query, key, value = query.double(), key.double(), value.double()
     key, value = view.extend(layer, key, value)
-    # Idle rows cost less to attend for than the others' keys cost to copy.
-    with_idle = len(rows) < view.batch < 2 * len(rows) and query.size(2) <= _FEW_QUERIES
-    if with_idle:
-        nearest = torch.searchsorted(rows, torch.arange(view.batch, device=rows.device)).clamp(max=len(rows) - 1)
-        query, attention_mask = query[nearest], attention_mask[nearest]
-    elif len(rows) < view.batch:
-        key, value = key.index_select(0, rows), value.index_select(0, rows)
-    attended, _ = sdpa_attention_forward(layer, query, key, value, attention_mask, **options)
-    return (attended[rows] if with_idle else attended).to(dtype), None
+    if view.spans is None:
+        if len(view.rows) < view.batch:
+            key, value = key.index_select(0, view.rows), value.index_select(0, view.rows)
+        return sdpa_attention_forward(layer, query, key, value, attention_mask, **options)
+
+    attended = torch.zeros_like(query.transpose(1, 2), memory_format=torch.contiguous_format)
+    bias = query.new_zeros(attention_mask.shape).masked_fill_(~attention_mask, -torch.inf)
+    for number, (row, (first, stop)) in enumerate(zip(view.rows.tolist(), view.spans, strict=True)):
+        here, cached, keys = slice(number, number + 1), slice(row, row + 1), slice(first, stop)
+        queries = slice(max(first - view.start, 0), stop - view.start)
+        own = query[here, :, queries], key[cached, :, keys], value[cached, :, keys], bias[here, :, queries, keys]
+        attended[here, queries], _ = sdpa_attention_forward(layer, *own, **options)
+    return attended, None
 
 
 AttentionInterface.register(ATTENTION, _attend)
