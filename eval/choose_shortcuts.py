@@ -15,8 +15,10 @@ from graphllada.graphs.corpus import read_graphs
 
 CANDIDATES: list[dict[str, Any]] = [
     {"preset": "best"},
-    {"preset": "best", "drafts": 2, "draft_floor": 0.7},
+    {"preset": "best", "drafts": 2, "draft_floor": 0.85},
     {"preset": "balanced"},
+    {"preset": "balanced", "draft_floor": 0.7},
+    {"preset": "balanced", "drafts": 1},
     {"preset": "fast"},
     {"preset": "fast", "block": 2, "threshold": 0.5},
 ]
@@ -26,7 +28,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="graphs with texts, or a release's folder with dev/ in it")
     parser.add_argument("--model")
-    parser.add_argument("--graphs", type=int, default=300)
+    parser.add_argument("--graphs", type=int, default=600)
     arguments = parser.parse_args()
 
     graphs = read_graphs(arguments.data, split="dev")

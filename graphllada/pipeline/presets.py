@@ -11,7 +11,7 @@ _CHEAP_PASSES = _EXACT | {"int8": True, "shortlist": 12_000}
 _PRESETS: dict[str, dict[str, dict[str, Any]]] = {
     "blocks": {
         "best": _EXACT | {"block": 1, "retries": 2, "drafts": 4, "draft_floor": 0.3},
-        "balanced": _CHEAP_PASSES | {"block": 1, "retries": 2, "drafts": 2, "draft_floor": 0.7},
+        "balanced": _CHEAP_PASSES | {"block": 1, "retries": 2, "drafts": 2, "draft_floor": 0.85},
         "fast": _CHEAP_PASSES | {"block": 1, "retries": 0},
     },
     "full": {

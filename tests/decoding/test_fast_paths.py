@@ -1,6 +1,7 @@
 """Untrained models have no firm answers, so the least error in a fast path would change their tokens."""
 
 from dataclasses import replace
+from itertools import permutations
 
 import pytest
 import torch
@@ -89,6 +90,16 @@ def test_prompts_read_a_few_at_a_time_give_the_plain_paths_tokens(untrained, mon
     assert len({len(prompt.tokens) for prompt in prompts}) > 2
     plain = [decode(Plain(model), [prompt], DecodingSettings(block=3))[0].tokens for prompt in prompts]
     assert [own.tokens for own in decoded(model, prompts)] == plain
+
+
+def test_neighbours_of_one_length_give_the_plain_paths_tokens_when_a_row_between_them_finishes(untrained):
+    model, prompts = untrained()
+    cases = zip(permutations(GRAPHS[-1]), (9, 3, 9, 9, 6, 9), strict=True)
+    prompts = [prompts[0], *(replace(model.prompter.prompt(order), canvas=canvas) for order, canvas in cases)]
+    assert len({len(prompt.tokens) for prompt in prompts[1:]}) == 1
+    for prompt, fast in zip(prompts, decoded(model, prompts), strict=True):
+        (plain,) = decode(Plain(model), [prompt], DecodingSettings(block=3))
+        assert fast.tokens == plain.tokens and fast.confidences == pytest.approx(plain.confidences, rel=1e-3)
 
 
 def test_scoring_through_the_cache_gives_the_plain_paths_likelihoods(untrained):

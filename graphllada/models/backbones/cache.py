@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
 from typing import Any
 
 import torch
@@ -23,8 +25,18 @@ class CacheView:
     batch: int
     capacity: int
     spans: Sequence[tuple[int, int]] | None = None
-    """Where each row's real positions start and stop. If they are given, each row attends by itself and within
+    """Where each row's real positions start and stop. If they are given, each row attends only within
     them: padding then costs nothing, and leaves no trace in the last bits of the result."""
+
+    @cached_property
+    def runs(self) -> list[tuple[slice, slice, slice]]:
+        """Neighbours with one span attend in one call: their rows in the pass and in the cache, and that span."""
+        rows, spans, runs = self.rows.tolist(), self.spans or (), []
+        for (offset, span), run in groupby(range(len(spans)), lambda number: (rows[number] - number, spans[number])):
+            numbers = list(run)
+            first, stop = numbers[0], numbers[-1] + 1
+            runs.append((slice(first, stop), slice(first + offset, stop + offset), slice(*span)))
+        return runs
 
     def extend(self, layer: nn.Module, key: Tensor, value: Tensor) -> Tensor:
         """The keys and values of the whole batch."""
@@ -54,9 +66,8 @@ def _attend(
 
     attended = torch.zeros_like(query.transpose(1, 2), memory_format=torch.contiguous_format)
     bias = query.new_zeros(attention_mask.shape).masked_fill_(~attention_mask, -torch.inf)
-    for number, (row, (first, stop)) in enumerate(zip(view.rows.tolist(), view.spans, strict=True)):
-        here, cached, keys = slice(number, number + 1), slice(row, row + 1), slice(first, stop)
-        queries = slice(max(first - view.start, 0), stop - view.start)
+    for here, cached, keys in view.runs:
+        queries = slice(max(keys.start - view.start, 0), keys.stop - view.start)
         own = query[here, :, queries], key[cached, :, keys], value[cached, :, keys], bias[here, :, queries, keys]
         attended[here, queries], _ = sdpa_attention_forward(layer, *own, **options)
     return attended, None
