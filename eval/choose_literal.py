@@ -28,6 +28,7 @@ def main() -> None:
         scores = score(texts, graphs)
         print(f"| {literal} | {scores.bleu:.1f} | {scores.chrf:.1f} |", flush=True)
         if arguments.texts:
+            arguments.texts.mkdir(parents=True, exist_ok=True)
             (arguments.texts / f"{literal}.txt").write_text("\n".join(texts) + "\n", encoding="utf-8")
 
 
