@@ -100,19 +100,28 @@ def _propose(
     logits: Tensor, allowed: Tensor, banned: Sequence[Tensor], temperature: float, noise: Tensor
 ) -> tuple[Tensor, Tensor, Tensor]:
     """The token for each position, its probability, and whether a constraint overruled the model's favourite."""
-    tokens = allowed.argmax(1, keepdim=True)
+    tokens = _favourites(allowed)
     overruled = torch.zeros_like(tokens, dtype=torch.bool)
     for ban in banned:
         overruled |= ban.gather(1, tokens)
-        allowed.masked_fill_(ban, -torch.inf)
+    # Each sweep of the vocabulary is dear, and a ban seldom touches a favourite.
+    rows = slice(None) if temperature else overruled[:, 0]
+    allowed = allowed[rows]
+    for ban in banned:
+        allowed.masked_fill_(ban[rows], -torch.inf)
     if temperature:
         # One draw against the cumulative distribution: unlike Gumbel noise, it ignores the batch's widest row.
         cumulative = (allowed.double() / temperature).softmax(1).cumsum(1)
         tokens = torch.searchsorted(cumulative, noise[:, None] * cumulative[:, -1:], right=True)
-    elif overruled.any():
-        tokens = allowed.argmax(1, keepdim=True)
+    else:
+        tokens[rows] = _favourites(allowed)
     log_confidence = logits.float().log_softmax(1).gather(1, tokens)[:, 0].double()
     return tokens[:, 0], log_confidence.exp(), overruled[:, 0]
+
+
+def _favourites(logits: Tensor) -> Tensor:
+    """`[rows, 1]`. On a CPU, NumPy's argmax is several times as quick as PyTorch's."""
+    return (torch.from_numpy(logits.numpy().argmax(1)) if logits.is_cpu else logits.argmax(1))[:, None]
 
 
 def _first(priority: Tensor, overruled: Tensor, chosen: Tensor, quota: Tensor) -> Tensor:
