@@ -1,6 +1,7 @@
 """Graph-LLaDA as the decoding loop sees it, with the cache kept out of the loop's sight."""
 
 from collections.abc import Collection, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 
 import torch
@@ -130,7 +131,9 @@ class GraphDenoiser:
         if start is not None:
             spans = layout.spans() if self.by_row else None
             cache = CacheView(state.layers, rows, start, len(state.cached), state.capacity, spans)
-        with standing_in(self.shortcuts.products(state.rare, rows[chosen.nonzero()[:, 0]])):
+        # Only for int8's copies: a sharded or four-bit layer could keep a tensor of that mode, and not train again.
+        mode = torch.inference_mode() if self.shortcuts.int8 else nullcontext()
+        with mode, standing_in(self.shortcuts.products(state.rare, rows[chosen.nonzero()[:, 0]])):
             return self.model(layout, chosen[:, start:], graphs, cache)
 
 

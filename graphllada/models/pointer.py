@@ -33,4 +33,6 @@ class Pointer(nn.Module):
         scores = (torch.cat([keys / math.sqrt(_KEY_WIDTH), progress], dim=-1) @ query)[..., 0]
         nodes = scores.masked_fill(~allowed, IMPOSSIBLE).log_softmax(-1).masked_fill(~allowed, IMPOSSIBLE)
         word, filler, node = self.gate(hidden).log_softmax(-1).split(1, dim=-1)
-        return torch.cat([word + words.log_softmax(-1), filler, node + nodes], dim=-1)
+        joined = torch.cat([words.log_softmax(-1), filler, node + nodes], dim=-1)
+        joined[:, : words.size(1)].add_(word)
+        return joined

@@ -115,7 +115,9 @@ class Tracker(nn.Module):
         own = torch.stack(tokens, dim=1)
         literal = nn.functional.pad(_of_fact(graphs.literal, place.current, graphs)[chosen], (0, 1))
         raised = (self.copy(predicting) + literal)[:, :, None] * (own >= 0)
-        return words.scatter_add(1, own.clamp(min=0).flatten(1), raised.flatten(1).to(words.dtype))
+        # In decoding the logits are spent, and copying them takes longer than all the rest of this.
+        add = words.scatter_add if torch.is_grad_enabled() else words.scatter_add_
+        return add(1, own.clamp(min=0).flatten(1), raised.flatten(1).to(words.dtype))
 
     def tag(self, facts: Tensor) -> Tensor:
         return nn.functional.embedding(facts - NO_FACT, self.tags)

@@ -1,10 +1,9 @@
 """Keys and values kept between steps, for any transformers model that uses the attention interface."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -12,6 +11,16 @@ from transformers import AttentionInterface
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 
 ATTENTION = "graphllada"
+
+
+class _Run(NamedTuple):
+    """Neighbouring rows with one span, which attend in one call."""
+
+    rows: slice
+    cached_rows: slice
+    queries: slice
+    keys: slice
+    bias: Tensor
 
 
 @dataclass(frozen=True)
@@ -27,16 +36,19 @@ class CacheView:
     spans: Sequence[tuple[int, int]] | None = None
     """Where each row's real positions start and stop. If they are given, each row attends only within
     them: padding then costs nothing, and leaves no trace in the last bits of the result."""
+    _runs: dict[Tensor, list[_Run]] = field(default_factory=dict, init=False)
 
-    @cached_property
-    def runs(self) -> list[tuple[slice, slice, slice]]:
-        """Neighbours with one span attend in one call: their rows in the pass and in the cache, and that span."""
-        rows, spans, runs = self.rows.tolist(), self.spans or (), []
-        for (offset, span), run in groupby(range(len(spans)), lambda number: (rows[number] - number, spans[number])):
-            numbers = list(run)
-            first, stop = numbers[0], numbers[-1] + 1
-            runs.append((slice(first, stop), slice(first + offset, stop + offset), slice(*span)))
-        return runs
+    def runs(self, mask: Tensor, dtype: torch.dtype) -> list[_Run]:
+        """Made once for all the layers that share a mask."""
+        if mask not in self._runs:
+            bias = torch.zeros_like(mask, dtype=dtype).masked_fill_(~mask, -torch.inf)
+            rows, spans, runs = self.rows.tolist(), self.spans or (), self._runs.setdefault(mask, [])
+            for (offset, (first, stop)), run in groupby(range(len(spans)), lambda n: (rows[n] - n, spans[n])):
+                numbers = list(run)
+                here, cached = (slice(numbers[0] + shift, numbers[-1] + 1 + shift) for shift in (0, offset))
+                queries, keys = slice(max(first - self.start, 0), stop - self.start), slice(first, stop)
+                runs.append(_Run(here, cached, queries, keys, bias[here, :, queries, keys]))
+        return self._runs[mask]
 
     def extend(self, layer: nn.Module, key: Tensor, value: Tensor) -> Tensor:
         """The keys and values of the whole batch."""
@@ -64,13 +76,15 @@ def _attend(
             key, value = key.index_select(0, view.rows), value.index_select(0, view.rows)
         return sdpa_attention_forward(layer, query, key, value, attention_mask, **options)
 
-    attended = torch.zeros_like(query.transpose(1, 2), memory_format=torch.contiguous_format)
-    bias = query.new_zeros(attention_mask.shape).masked_fill_(~attention_mask, -torch.inf)
-    for here, cached, keys in view.runs:
-        queries = slice(max(keys.start - view.start, 0), keys.stop - view.start)
-        own = query[here, :, queries], key[cached, :, keys], value[cached, :, keys], bias[here, :, queries, keys]
-        attended[here, queries], _ = sdpa_attention_forward(layer, *own, **options)
-    return attended, None
+    def attended(run: _Run) -> Tensor:
+        own = query[run.rows, :, run.queries], key[run.cached_rows, :, run.keys], value[run.cached_rows, :, run.keys]
+        found = nn.functional.scaled_dot_product_attention(
+            *own, run.bias, scale=options.get("scaling"), enable_gqa=key.size(1) < query.size(1)
+        )
+        padding = run.queries.start, query.size(2) - run.queries.stop
+        return nn.functional.pad(found, (0, 0, *padding)) if any(padding) else found
+
+    return torch.cat([attended(run).transpose(1, 2) for run in view.runs(attention_mask, query.dtype)]), None
 
 
 AttentionInterface.register(ATTENTION, _attend)
