@@ -63,6 +63,7 @@ def main() -> None:
     parser.add_argument("-o", "--output", type=Path, required=True)
     parser.add_argument("--composed", type=int, default=28_000, help="How many pairs to compose.")
     parser.add_argument("--repeats", type=int, default=3, help="How often each whole text is listed.")
+    parser.add_argument("--sample", type=int, help="Keeps only this many of the pairs, to mix with other data.")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     folder, output, held_out = arguments.rel2text, arguments.output, HeldOut.of(arguments.rel2text)
@@ -79,6 +80,7 @@ def main() -> None:
         *(whole(text, noted=turn > 0) for turn in range(arguments.repeats) for text in texts),
         *(record for described in (False, True) for record in rel2text_training(folder, described)),
     ]
+    pairs = random.Random(arguments.seed).sample(pairs, arguments.sample) if arguments.sample else pairs
     write(output / "train.jsonl", pairs)
     for part in "dev", "test":
         write(output / f"rel2text-{part}.jsonl", rel2text_records(folder, part, described=False))

@@ -41,6 +41,11 @@ def article(noun: str) -> str:
     return "an" if re.match(vowel, noun.lower()) else "a"
 
 
+def with_article_for(before: str, noun: str) -> str:
+    """The words before a noun, with an "a" or "an" at their end made to suit it."""
+    return re.sub(r"\b([Aa])n? $", lambda found: f"{found[1]}{article(noun)[1:]} ", before)
+
+
 def listing(items: Sequence[str], conjunction: str = "and") -> str:
     return "".join(item + separator for item, separator in zip(items, separators(items, conjunction), strict=True))
 
@@ -53,6 +58,9 @@ def separators(items: Sequence[str], conjunction: str = "and") -> list[str]:
 
 
 def ordinal(number: int) -> str:
-    if number <= len(_ORDINALS):
-        return _ORDINALS[number - 1]
+    return _ORDINALS[number - 1] if number <= len(_ORDINALS) else with_suffix(number)
+
+
+def with_suffix(number: int) -> str:
+    """22 becomes "22nd"."""
     return f"{number}{'th' if number % 100 in (11, 12, 13) else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"

@@ -18,17 +18,22 @@ def sentence_spans(text: str, names: Iterable[Span] = ()) -> list[Span]:
     inside = {place for start, end in spans for place in range(start + 1, end)}
     starts, ends = {start for start, _ in spans}, {end for _, end in spans}
 
-    def ends_sentence(stop: re.Match[str]) -> bool:
+    def is_end(stop: re.Match[str]) -> bool:
         abbreviated = stop.start() not in ends and _ABBREVIATION.search(text[max(0, stop.start() - 7) : stop.start()])
         opens = not stop[1].islower() or stop.start(1) in starts
         return stop.end() not in inside and opens and (stop.end() in ends or not abbreviated)
 
-    gaps = [(0, 0), *((stop.end(), stop.start(1)) for stop in _STOP.finditer(text) if ends_sentence(stop))]
+    gaps = [(0, 0), *((stop.end(), stop.start(1)) for stop in _STOP.finditer(text) if is_end(stop))]
     return [(start, end) for (_, start), (end, _) in pairwise([*gaps, (len(text), 0)])]
 
 
 def sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def ends_sentence(name: str, after: str) -> bool:
+    """Whether a name's own full stop is the sentence's too, given the two characters after it."""
+    return name.endswith(".") and bool(re.match(r" [A-Z]|$", after))
 
 
 def capitalised(text: str) -> str:

@@ -111,10 +111,10 @@ def _stars(triples: Sequence[Triple]) -> Iterator[list[Triple]]:
     leaving: dict[str, list[Triple]] = defaultdict(list)
     for triple in triples:
         leaving[triple.subject.term].append(triple)
-    objects = {node.term for triple in triples for node in triple.object.members or [triple.object]}
+    objects = {node.term for triple in triples for node in triple.object.values}
     for root in sorted(leaving, key=lambda term: term in objects and term != triples[0].subject.term):
         stack = [root]
         while stack:
             if star := leaving.pop(stack.pop(), None):
                 yield star
-                stack += [node.term for triple in star for node in triple.object.members or [triple.object]][::-1]
+                stack += [node.term for triple in star for node in triple.object.values][::-1]

@@ -40,6 +40,11 @@ class Node:
         return hash(self.term) + self.copy
 
     @property
+    def values(self) -> tuple["Node", ...]:
+        """Its members, or else itself."""
+        return self.members or (self,)
+
+    @property
     def implied(self) -> bool:
         """Whether the wording carries it ("is not listed") rather than its name ("no")."""
         return self.kind is Kind.BOOLEAN

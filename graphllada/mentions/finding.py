@@ -9,10 +9,10 @@ from difflib import SequenceMatcher
 
 from graphllada.english.sentences import Span
 from graphllada.graphs.triples import Kind, Node
+from graphllada.mentions.forms import shortened
 from graphllada.mentions.values import find_amount, find_date
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+")
-_DROPPED_ENDING = re.compile(r" (language|people|music|[A-Z]\.? ?[A-Z]\.?|S\.p\.A\.|Inc\.?|Ltd\.?)$")
 _ALIASES = {
     "unitedstates": ("unitedstatesofamerica", "usa", "us", "america"),
     "unitedkingdom": ("uk",),
@@ -43,16 +43,13 @@ def find_mentions(nodes: Sequence[Node], text: str, misspelt: bool = True) -> li
     return sorted(search.found, key=lambda mention: mention.start)
 
 
-def _fold(text: str) -> str:
+def fold(text: str) -> str:
     """Letters and digits only, without case or accents, so that "A.C. Milán" equals "AC Milan"."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.replace("ı", "i")))).casefold()
 
 
 def _forms(name: str) -> set[str]:
-    parts = re.sub(r" ?\([^)]*\)", "", name).split(", ")
-    shorter = {name, name.replace("&", "and"), *(", ".join(parts[:count]) for count in range(1, len(parts) + 1))}
-    shorter |= {_DROPPED_ENDING.sub("", form) for form in shorter} | {form.removeprefix("The ") for form in shorter}
-    folded = {_fold(form) for form in shorter}
+    folded = {fold(short) for own in (name, name.replace("&", "and")) for _, short in shortened(own)}
     folded |= {alias for form in folded for alias in _ALIASES.get(form, ())}
     plurals = {form + ending for form in folded if len(form) > 3 for ending in ("s", "es")}
     return (folded | plurals) - {""}
@@ -61,7 +58,7 @@ def _forms(name: str) -> set[str]:
 class _Search:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.words = [(word.start(), word.end(), _fold(word[0])) for word in _WORD.finditer(text)]
+        self.words = [(word.start(), word.end(), fold(word[0])) for word in _WORD.finditer(text)]
         self.places: dict[str, list[int]] = {}
         for place, (_, _, word) in enumerate(self.words):
             self.places.setdefault(word, []).append(place)
@@ -99,7 +96,7 @@ class _Search:
                     yield self._with_punctuation(span, node.name)
 
     def closest(self, name: str) -> list[Span]:
-        target = _fold(name)
+        target = fold(name)
         matcher = SequenceMatcher(b=target, autojunk=False)
         best, spans = _SIMILAR, []
         for span, folded in self._runs(len(target) * 4 // 3, range(len(self.words))):
@@ -111,10 +108,10 @@ class _Search:
 
     def partial(self, nodes: Sequence[Node]) -> Iterator[tuple[Span, Node]]:
         """Capitalised runs made of one node's words, such as a surname, after that node was named in full."""
-        own_words = {node: {_fold(word) for word in _WORD.findall(node.name.split(",")[0])} for node in nodes}
+        own_words = {node: {fold(word) for word in _WORD.findall(node.name.split(",")[0])} for node in nodes}
         introduced = {node: min(m.end for m in self.found if m.node == node) for node in nodes}
         for match in re.finditer(r"\b[^\W\d_a-z][\w-]+(?: [^\W\d_a-z][\w-]+)*", self.text):
-            words = {_fold(word) for word in _WORD.findall(match[0])}
+            words = {fold(word) for word in _WORD.findall(match[0])}
             owners = [node for node in nodes if words <= own_words[node] and introduced[node] <= match.start()]
             common_noun = self.text[: match.start()].lower().endswith(("the ", "this "))
             if len(owners) == 1 and words - _LINKING_WORDS and not common_noun:
@@ -133,7 +130,7 @@ class _Search:
         start, end = span
         inside = self.text[start:end]
         # Folded, a possessive looks like a plural, but it is the sentence's and not the name's.
-        if (owner := re.search(r"\S+['’]s$", inside)) and not _fold(name).endswith(_fold(owner[0])):
+        if (owner := re.search(r"\S+['’]s$", inside)) and not fold(name).endswith(fold(owner[0])):
             return self._with_punctuation((start, end - 2), name)
         abbreviation = name.endswith(".") or re.search(r"\.[A-Za-z]$", inside)
         if abbreviation and self.text.startswith(".", end) and not self._ends_sentence(end):

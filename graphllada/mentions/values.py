@@ -9,7 +9,7 @@ from graphllada.english.words import UNIT
 
 _NUMBER = re.compile(r"(?<![\w.,])([-−]|minus )?(\d{1,3}(?:,\d{3})+|\d+)(\.\d+)?( (?:million|billion))?(?![\d])")
 _SCALES = {" million": 1e6, " billion": 1e9}
-_SMALL_NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+SMALL_NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _UNIT = re.compile(UNIT)
 
 
@@ -45,8 +45,8 @@ def find_amount(name: str, text: str) -> Iterator[Span]:
                 yield match.span()
             else:
                 yield match.start(), unit.end() - (unit[0].endswith(")") and "(" not in unit[0])
-    if not has_unit and value in range(len(_SMALL_NUMBERS)):
-        for match in re.finditer(rf"\b{_SMALL_NUMBERS[int(value)]}\b(?! of)", text, re.IGNORECASE):
+    if not has_unit and value in range(len(SMALL_NUMBERS)):
+        for match in re.finditer(rf"\b{SMALL_NUMBERS[int(value)]}\b(?! of)", text, re.IGNORECASE):
             yield match.span()
 
 

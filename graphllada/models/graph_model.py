@@ -17,6 +17,7 @@ from graphllada.errors import InputError
 from graphllada.graphs.clauses import relation_words
 from graphllada.graphs.data import batched_data
 from graphllada.graphs.triples import Triple
+from graphllada.mentions.choosing import FormChooser
 from graphllada.models.backbones.protocol import Tokens
 from graphllada.models.graph.encoded import EncodedGraphs
 from graphllada.models.graph.modules import GraphModules
@@ -57,6 +58,7 @@ class GraphModel(nn.Module, ABC):
         """Those that it was trained on."""
         self.taught_tokens: set[int] = set()
         """Those of the texts that it was trained on. A shortlist keeps them."""
+        self.forms = FormChooser()
         self._embeddings = [embeddings]  # In a list, since it is a submodule of the language model already.
         weight = embeddings.weight
         self.graph = None

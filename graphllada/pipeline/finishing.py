@@ -1,13 +1,14 @@
-"""The last changes to a graph's checked passages: repairs that look across them, and the style of dates."""
+"""The last changes to a graph's checked passages: repairs that look across them, and the form of each name."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from graphllada.english.dates import restyled
+from graphllada.english.inflection import with_article_for
 from graphllada.english.marks import CAPITAL, NODE_MARK, Marks
 from graphllada.english.repairs import repaired
-from graphllada.english.sentences import capitalised
+from graphllada.english.sentences import capitalised, ends_sentence
 from graphllada.graphs.triples import Kind, Node
 from graphllada.mentions.finding import Mention
 from graphllada.pipeline.jobs import Passage
@@ -28,16 +29,26 @@ def with_repairs(passages: Sequence[Passage], people: Mapping[str, str], rendere
         yield passage
 
 
-def with_dates(passage: Passage, style: str) -> Passage:
-    """A template's own words stay as they are."""
-    fixed, parts, cursor = passage.draft.fixed if passage.draft else (), list[str | tuple[str, Node]](), 0
-    for mention in passage.mentions:
-        written = passage.text[mention.start : mention.end]
-        is_ours = written == mention.node.name and not any(start <= mention.start < end for start, end in fixed)
-        name = restyled(written, style) if is_ours and mention.node.kind is Kind.DATE else written
-        parts += [passage.text[cursor : mention.start], (name, mention.node)]
+def with_forms(passage: Passage, chosen: Sequence[str] | None, dates: str) -> Passage:
+    """`chosen` has a form for each mention. A template's own words stay as they are."""
+    text, fixed = passage.text, passage.draft.fixed if passage.draft else ()
+    parts, cursor = list[str | tuple[str, Node]](), 0
+    for number, mention in enumerate(passage.mentions):
+        node, before, written = mention.node, text[cursor : mention.start], text[mention.start : mention.end]
+        form, stop = written, ""
+        if any(start <= mention.start < end for start, end in fixed):
+            pass
+        elif node.kind is Kind.DATE and dates != "learned":
+            form = restyled(written, dates) if written == node.name else written
+        elif chosen and passage.draft and chosen[number] != node.name:
+            suited = with_article_for(before, chosen[number])
+            if suited == before or not any(start < mention.start - 1 <= end for start, end in fixed):
+                form, before = chosen[number], suited
+                # The name's own full stop may have ended the sentence too.
+                stop = "." * (ends_sentence(written, text[mention.end : mention.end + 2]) and not form.endswith("."))
+        parts += [before, (form, node), stop]
         cursor = mention.end
-    return _rewritten(passage, [*parts, passage.text[cursor:]])
+    return _rewritten(passage, [*parts, text[cursor:]])
 
 
 def _repaired(passage: Passage, before: Passage | None, people: Mapping[str, str], renderer: Renderer) -> Passage:

@@ -60,6 +60,7 @@ def idle_settings(model: ModelSettings, settings: DecodingSettings, asked: Colle
         ("draft_floor", settings.drafts == 1, "there is only one draft"),
         ("strict_rdf", not settings.checks_relations, "check_relations is off"),
         ("repairs guess_kinds", not settings.repair, "repair is off"),
+        ("dates", settings.dates == "learned" and not settings.forms, "forms is off"),
         ("rewrite", not settings.guard, "the guard is off"),
         ("least_score", not (settings.check and settings.rewrites), "check or rewrite is off"),
         ("verifier", not settings.verify, "verify is off"),

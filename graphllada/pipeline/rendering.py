@@ -95,7 +95,7 @@ def assemble(wording: Wording, opens_sentence: bool = True) -> Rendered:
         if isinstance(part, str):  # "Acme Inc." ends its sentence with its own full stop.
             written = part.removeprefix(".") if last.endswith((".", "!", "?")) else part
         else:
-            members, start = part.members or (part,), length
+            members, start = part.values, length
             for member, separator in zip(members, separators([member.name for member in members]), strict=True):
                 mentions.append(Mention(start, start + len(member.name), member))
                 start += len(member.name) + len(separator)

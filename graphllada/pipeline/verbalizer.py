@@ -15,13 +15,14 @@ from weakref import WeakKeyDictionary
 from graphllada.errors import InputError
 from graphllada.graphs.templates import parse_template
 from graphllada.graphs.triples import Graph, check_characters
+from graphllada.mentions.uses import Uses
 from graphllada.models.checker.entailment import Entailment
 from graphllada.models.graph_model import GraphModel
 from graphllada.models.name_classes import name_classifier
 from graphllada.models.storage.saving import save_model
 from graphllada.models.storage.sending import Packed, packed, unpacked
 from graphllada.models.threads import Threads
-from graphllada.pipeline.finishing import with_dates, with_repairs
+from graphllada.pipeline.finishing import with_forms, with_repairs
 from graphllada.pipeline.guard.rewriting import Guard
 from graphllada.pipeline.infilling.filling import canvases, fill
 from graphllada.pipeline.infilling.scoring import Score, score_texts
@@ -143,13 +144,15 @@ class Verbalizer:
         asked = {name for name, value in decoding.items() if value is not None}
         with self._lock:
             idle = self.model.idle_settings(settings) | idle_settings(self.model.settings, settings, asked)
+        if not self.model.forms.weights:
+            idle |= dict.fromkeys(["forms", *["dates"] * (settings.dates == "learned")], "this model learned no forms")
         for name in sorted(asked & set(idle)):
             self._warn(f"{name.rstrip('_')} has no effect: {idle[name]}.")
         return guard
 
     def shape_drafts(self, **decoding: Any) -> ShapeDrafts | None:
         """The drafts that are reused under these settings, if any are. Only the latest settings' are kept."""
-        settings = replace(self.settings(**decoding), template=None, dates=DecodingSettings.dates)
+        settings = replace(self.settings(**decoding), template=None, dates=DecodingSettings.dates, forms=True)
         if not (settings.reuse and self.model.settings.node_tokens):
             return None
         with self._lock:
@@ -229,8 +232,11 @@ def _finished(graph: Graph, jobs: Sequence[Job], written: Sequence[Sequence[Pass
         for is_fixed, run in zip(fixed, runs, strict=False)
         for passage in (run if is_fixed else with_repairs(run, people, renderer))
     ]
-    style = guard.settings.dates
-    return passages if style == DecodingSettings.dates else [with_dates(passage, style) for passage in passages]
+    dates, choose = guard.settings.dates, guard.writer.model.forms
+    if guard.settings.forms and choose.weights:
+        uses = Uses(graph.triples, people)
+        return [with_forms(own, list(map(choose, uses.in_text(own.text, own.mentions))), dates) for own in passages]
+    return passages if dates == DecodingSettings.dates else [with_forms(own, None, dates) for own in passages]
 
 
 def _received(files: Packed, on_cpu: bool, decoding: DecodingSettings, threads: int | None) -> Verbalizer:

@@ -112,4 +112,4 @@ class Writer:
 
 
 def named_nodes(prompt: Prompt) -> list[Node]:
-    return list(dict.fromkeys(member for node in prompt.nodes for member in node.members or [node]))
+    return list(dict.fromkeys(member for node in prompt.nodes for member in node.values))

@@ -10,7 +10,7 @@ from graphllada.settings.declaring import STRICT, Amount, Count, Flag, Positive,
 
 Generation = Literal["ac", "car"]
 Preset = Literal["fast", "balanced", "best"]
-DateStyle = Literal["day-month-year", "month-day-year", "iso"]
+DateStyle = Literal["day-month-year", "month-day-year", "iso", "learned"]
 
 
 @dataclass(frozen=True, config=STRICT)
@@ -20,7 +20,9 @@ class WordingSettings:
     template: str | None = None
     """Text to write around: {} is a blank, {:5} has five tokens, and {{ is a brace. A graph's own comes first."""
     dates: DateStyle = "day-month-year"
-    """How dates are written: 10 December 1815, December 10, 1815, or 1815-12-10."""
+    """How dates are written: 10 December 1815, December 10, 1815, 1815-12-10, or as the model learned to."""
+    forms: bool = True
+    """Writes each name in the form that the model learned, if it learned any. Off, as the graph has it."""
     repair: bool = True
     """Applies the model's repairs to its drafts. Off, a text has only its names put in."""
     repairs: tuple[str, ...] | None = None

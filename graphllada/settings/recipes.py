@@ -24,7 +24,7 @@ class Recipe:
     def needs_node_tokens(self) -> bool:
         data = self.data
         blanks = self.masking.blanks > 0 and self.model.reads_graphs
-        return data.varies() or data.hide_names > 0 or data.pronouns == "remove" or blanks
+        return data.varies() or data.forms or data.hide_names > 0 or data.pronouns == "remove" or blanks
 
 
 def read_recipe(path: Path, base: Recipe | None = None) -> Recipe:

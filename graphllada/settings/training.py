@@ -25,6 +25,8 @@ class DataSettings:
     """Does that too, tidies the texts, and leaves out those with a slip, or a name or number that the graph lacks."""
     check: bool = False
     """Has the checker read each pair, to keep those that paraphrase a value and to report those that disagree."""
+    forms: bool = False
+    """With node tokens, learns how the texts write their nodes: the case, a short name, the form of a date."""
     texts_per_graph: Positive | None = None
     """Keeps only this many of a graph's references, the most typically worded."""
     pronouns: Literal["keep", "remove"] = "keep"

@@ -28,6 +28,7 @@ from graphllada.models.storage.shipped import files_of_model
 from graphllada.pipeline.verbalizer import Verbalizer
 from graphllada.settings import (
     DataSettings,
+    DecodingSettings,
     MaskingSettings,
     ModelSettings,
     Recipe,
@@ -42,6 +43,7 @@ from graphllada.training.data.checking import checked_pairs
 from graphllada.training.data.examples import Example, Examples, build_examples
 from graphllada.training.data.splitting import split
 from graphllada.training.distributing import loading_device, processes_for
+from graphllada.training.forms import learn_forms
 from graphllada.training.graph_learner import GraphLearner
 from graphllada.training.learner import Learner
 from graphllada.training.report import LEFT_OUT, report_data, report_outcome
@@ -60,11 +62,13 @@ def continuing_recipe(start_from: str | Path) -> Recipe:
     # Its encoder is trained already, so stage 1 would only disturb it. Small batches give few pairs more steps.
     training = TrainingSettings(stage1=Stage(steps=0), stage2=Stage(epochs=5), batch_size=4)
     # Decoding will name every node, so a text that paraphrases one would teach the model to say it twice.
-    data = DataSettings(all_nodes=model.node_tokens, check=decoding.check)
+    data = DataSettings(all_nodes=model.node_tokens, check=decoding.check, forms=model.node_tokens)
     # A few templates keep it from forgetting how to fill blanks.
     masking = MaskingSettings(blanks=0.1 if model.node_tokens else 0)
     # Its relations will now mean what the user's properties do, and may be worded as the user's texts have them.
     decoding = replace(decoding, strict_rdf=False, guess_kinds=True)
+    if data.forms and decoding.dates == DecodingSettings.dates:
+        decoding = replace(decoding, dates="learned")
     if decoding.check:  # The user's own wordings need pass no higher a bar than their texts did.
         decoding = replace(decoding, least_score=0.5)
     return Recipe(data=data, masking=masking, training=training, decoding=decoding)
@@ -100,18 +104,21 @@ def _train(
 ) -> Verbalizer:
     model = _starting_model(recipe, graphs, start_from, loading_device(run.processes))
     recipe = replace(recipe, model=model.settings, decoding=model.decoding_after_training(recipe.decoding))
+    if run.checkpoint and run.checkpoint.version == 1:  # It began before there were forms and styles of date.
+        decoding = replace(recipe.decoding, dates=DecodingSettings.dates)
+        recipe = replace(recipe, data=replace(recipe.data, forms=False), decoding=decoding)
     if recipe.model.reads_graphs:
         _refuse_plain_text([*graphs, *dev])
     else:
         graphs, dev = ([replace(graph, triples=()) for graph in part] for part in (graphs, dev))
     if not recipe.model.node_tokens and recipe.needs_node_tokens():
-        raise InputError('pronouns, blanks and variations of the data need output = "nodes". Take them out.')
-    if start_from is not None and recipe.model.licence == NON_COMMERCIAL:
-        log.warning("%s To be free of it, start from `default`.", licence_notice(recipe.model))
+        raise InputError('forms, pronouns, blanks and variations of the data need output = "nodes". Take them out.')
 
     examples = _usable_examples(graphs, recipe, model)
     recipe = _checked_if_readable(recipe, examples)
     run.admit(recipe, graphs, dev, examples)
+    if examples.aligned:
+        model.forms = learn_forms(examples.aligned, model.forms)
     learner = GraphLearner(model, recipe, examples.kept, run.processes)
     with closing(learner.batches):
         run.train(learner, recipe, dev, observe, start_from)
@@ -211,8 +218,16 @@ def _starting_model(
         texts = (text for graph in graphs for text in (*graph.texts, *(triple.relation for triple in graph.triples)))
         return build_model(recipe.model, recipe.training.seed, device, texts)
     model = load_model(start_from, recipe.model.precision, device)[0]
-    if replace(recipe.model, precision="auto") not in (ModelSettings(), replace(model.settings, precision="auto")):
+    if model.settings.licence == NON_COMMERCIAL:
+        log.warning("%s To be free of it, start from `default`.", licence_notice(model.settings))
+    asked, own = (replace(settings, precision="auto", licence=None) for settings in (recipe.model, model.settings))
+    if asked not in (ModelSettings(), own):
         log.warning("The recipe's [model] settings are not used: the run keeps those of %s.", start_from)
+    if recipe.model.licence not in (None, model.settings.licence):
+        if model.settings.licence == NON_COMMERCIAL:
+            log.warning("The recipe's licence is not used: what continues from %s keeps its licence.", start_from)
+        else:
+            model.settings = replace(model.settings, licence=recipe.model.licence)
     return model
 
 

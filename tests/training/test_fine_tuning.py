@@ -1,6 +1,7 @@
 """What a user who fine-tunes is told, and what the folder holds afterwards."""
 
 import json
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -11,10 +12,10 @@ from huggingface_hub import ModelCard
 from hypothesis import given
 from hypothesis import strategies as st
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
-from toy import as_json_lines, tiny_recipe, toy_corpus
+from toy import TOWNS, as_json_lines, tiny_recipe, toy_corpus
 
 import graphllada
-from graphllada.settings import Recipe, chosen_values, read_recipe
+from graphllada.settings import Recipe, Stage, chosen_values, read_recipe
 from graphllada.training.data.splitting import facts_of, split
 from graphllada.training.run import continuing_recipe, train
 
@@ -137,3 +138,48 @@ def test_only_chosen_values_identify_a_run(write):
 @pytest.mark.parametrize("path", sorted((ROOT / "train").glob("*.toml")), ids=lambda path: path.name)
 def test_every_committed_recipe_is_valid(path):
     assert read_recipe(path) != Recipe()
+
+
+@pytest.fixture(scope="module")
+def in_capitals(toy_model, tmp_path_factory):
+    """A model whose house style writes towns in capitals."""
+    folder, towns = tmp_path_factory.mktemp("capitals"), re.compile("|".join(TOWNS))
+    graphs = [g for g in toy_corpus(200, seed=5) if g.triples[0].object.name in TOWNS and len(g.triples) == 1]
+    graphs = [replace(g, texts=(towns.sub(lambda town: town[0].upper(), g.texts[0]),)) for g in graphs]
+    graphs += [g for g in toy_corpus(60, seed=6) if [t.relation for t in g.triples] == ["friend"]]
+    recipe = continuing_recipe(toy_model)
+    training = replace(recipe.training, stage2=Stage(steps=1, learning_rate=1e-6), dev_share=0)
+    train(replace(recipe, training=training), graphs, folder, start_from=toy_model)
+    return folder
+
+
+@pytest.mark.parametrize("reuse", [False, True])
+def test_forms_are_saved_and_traceable_and_can_be_turned_off(in_capitals, reuse):
+    model, graph = graphllada.load(in_capitals), [("Ann", "birth place", "Lima"), ("Ann", "friend", "Bob")]
+    [plain], [result] = (model.verbalize([graph], int8=False, reuse=reuse, forms=on) for on in (False, True))
+    assert "Lima" in plain.text and result.text == plain.text.replace("Lima", "LIMA") and not result.missing
+    assert {result.text[span.start : span.end] for span in result.spans if span.term == "Lima"} == {"LIMA"}
+
+
+def test_a_revised_value_gets_its_own_form(in_capitals):
+    model, friend = graphllada.load(in_capitals), ("Ann", "friend", "Bob")
+    earlier = model.verbalize([[("Ann", "birth place", "Lima"), friend]], int8=False)
+    [revised] = model.revise(earlier, [[("Ann", "birth place", "Oslo"), friend]], int8=False)
+    assert revised.text == "Ann was born in OSLO. Ann likes Bob."
+
+
+def test_forms_say_so_where_a_model_has_none(toy_model, caplog):
+    graphllada.load(toy_model).verbalize([[("Ann", "friend", "Bob")]], forms=True, dates="learned")
+    assert caplog.text.count("has no effect: this model learned no forms") == 2
+
+
+def test_a_recipe_may_restrict_a_licence_and_never_lift_that(run, write, pairs, toy_model, tmp_path):
+    source = toy_model
+    for name, licence in ("bound", "cc-by-nc-sa-4.0"), ("freed", "mit"):
+        recipe = write(f"{name}.toml", f'model.licence = "{licence}"')
+        status, _, err = run(
+            "train", recipe, "--train", pairs, "--from", source, "--epochs", 0.1, "-o", tmp_path / name
+        )
+        source = tmp_path / name
+        assert status == 0 and ModelCard.load(source / "README.md").data.license == "cc-by-nc-sa-4.0"
+        assert ("The recipe's licence is not used" in err) == (name == "freed") and "[model]" not in err

@@ -15,6 +15,7 @@ _SIGNS_OF_A_MODEL = (*_SIGNS_OF_OURS, "config.json", "graph.safetensors", "adapt
 _OUR_FILES = (
     CONFIG, CHECKPOINT, "graph.safetensors", "adapter/adapter_model.safetensors", "adapter/adapter_config.json",
     "relations.json", "taught-tokens.json", "trained-on.json", "tracformer.safetensors", "tokenizer.json",
+    "forms.json",
 )  # fmt: skip
 BASELINE_FILES = (
     "baseline.json", CHECKPOINT, "trained-on.json", "config.json", "generation_config.json", "model.safetensors",

@@ -5,11 +5,13 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 import torch
+from pydantic import TypeAdapter
 from safetensors import SafetensorError
 
 from graphllada.errors import InputError, first_line
 from graphllada.files.atomic import write_atomically
 from graphllada.files.versions import Stored
+from graphllada.mentions.choosing import FormChooser
 from graphllada.models.building import family_of
 from graphllada.models.graph_model import GraphModel
 from graphllada.models.storage.card import CARD, model_card
@@ -19,6 +21,7 @@ from graphllada.models.storage.weights import json_file
 from graphllada.settings import DecodingSettings, Precision
 
 TAUGHT_TOKENS = "taught-tokens.json"
+FORMS = "forms.json"
 
 
 def save_model(model: GraphModel, decoding: DecodingSettings, folder: Path, overwrite: bool = False) -> None:
@@ -31,8 +34,13 @@ def model_files(model: GraphModel, decoding: DecodingSettings, dtype: torch.dtyp
     return model.weight_files(dtype) | {
         RELATIONS: json_file(model.relations),
         TAUGHT_TOKENS: json.dumps(sorted(model.taught_tokens)).encode(),
+        **forms_file(model.forms),
         CONFIG: json_file(Stored.MODEL.stamp | {"model": asdict(model.settings), "decoding": asdict(decoding)}),
     }
+
+
+def forms_file(forms: FormChooser) -> dict[str, bytes]:
+    return {FORMS: json.dumps(asdict(forms), separators=(",", ":")).encode()}
 
 
 def load_model(
@@ -48,6 +56,8 @@ def load_model(
         model.relations = read_relations(folder)
         if (folder / TAUGHT_TOKENS).exists():
             model.taught_tokens = set(json.loads((folder / TAUGHT_TOKENS).read_bytes()))
+        if (folder / FORMS).exists():
+            model.forms = TypeAdapter(FormChooser).validate_json((folder / FORMS).read_bytes())
     except InputError:
         raise
     except (OSError, SafetensorError, RuntimeError, ValueError, TypeError) as error:

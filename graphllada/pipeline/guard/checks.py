@@ -7,10 +7,10 @@ from itertools import pairwise
 
 from graphllada.english.claims import NEGATION, is_number, unsupported
 from graphllada.english.people import PRONOUNS
-from graphllada.english.sentences import sentence_spans
+from graphllada.english.sentences import ends_sentence, sentence_spans
 from graphllada.english.words import COVERED, GENDERED, content_words, is_form_of
 from graphllada.graphs.clauses import relation_words
-from graphllada.graphs.triples import Node, Triple, facts_per_node
+from graphllada.graphs.triples import Triple, facts_per_node
 from graphllada.mentions.finding import Mention
 from graphllada.pipeline.jobs import Problem
 
@@ -34,7 +34,7 @@ def find_problems(
     """
     mentioned = {mention.node for mention in mentions}
     for triple in triples:
-        for node in (triple.subject, *_values(triple)):
+        for node in (triple.subject, *triple.object.values):
             if node not in mentioned and not node.implied:
                 mentioned.add(node)
                 yield Problem(f"does not mention {node.name}", triple)
@@ -62,7 +62,7 @@ def repeated_nodes(mentions: Sequence[Mention], triples: Sequence[Triple]) -> li
     """The terms of those that the text names more often than they have facts."""
     facts: Counter[str] = Counter()
     for node, count in facts_per_node(triples).items():
-        facts.update({member.term: count for member in node.members or [node]})
+        facts.update({member.term: count for member in node.values})
     return [term for term, count in Counter(mention.node.term for mention in mentions).items() if count > facts[term]]
 
 
@@ -76,17 +76,13 @@ def unfollowed_clauses(text: str, triples: Sequence[Triple]) -> Iterator[Problem
 def misjoined_clauses(text: str, mentions: Sequence[Mention], triples: Sequence[Triple]) -> Iterator[Problem]:
     """A wording such as "You can buy {s} from {o}" has its own subject, which cannot also take "and weighs 250 g"."""
     for triple in (own for own in triples if _OWN_SUBJECT.match(own.clause)):
-        objects = {node for own in triples if own.subject == triple.subject for node in _values(own)}
-        others = objects - {node for own in triples if own.clause == triple.clause for node in _values(own)}
-        last = _values(triple) if triple.clause.find("{o}") > triple.clause.find("{s}") else [triple.subject]
+        objects = {node for own in triples if own.subject == triple.subject for node in own.object.values}
+        others = objects - {node for own in triples if own.clause == triple.clause for node in own.object.values}
+        last = triple.object.values if triple.clause.find("{o}") > triple.clause.find("{s}") else [triple.subject]
         for start, end in sentence_spans(text, [(own.start, own.end) for own in mentions]):
             nodes = [own.node for own in mentions if start <= own.start < end]
             if any(node in last and later in others for node, later in pairwise(nodes)):
                 yield Problem(f"joins another fact to the wording “{triple.clause}”", triple)
-
-
-def _values(triple: Triple) -> Sequence[Node]:
-    return triple.object.members or [triple.object]
 
 
 def has_words_of(triple: Triple, text: str) -> bool:
@@ -109,8 +105,7 @@ def own_words(text: str, mentions: Sequence[Mention]) -> str:
     parts, cursor = [], 0
     for mention in mentions:
         name = text[mention.start : mention.end]
-        # A name's own full stop may end the sentence too.
-        ends = name.endswith(".") and re.match(r" [A-Z]|$", text[mention.end : mention.end + 2])
+        ends = ends_sentence(name, text[mention.end : mention.end + 2])
         parts += [text[cursor : mention.start], COVERED * (len(name) - 1), "." if ends else COVERED]
         cursor = mention.end
     return "".join([*parts, text[cursor:]])

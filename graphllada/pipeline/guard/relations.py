@@ -38,7 +38,7 @@ class Relations:
     ) -> Iterator[Problem]:
         own, relations = own_words(text, mentions), [triple.relation for triple in triples]
         for triple in triples:
-            relation, value = triple.relation, (triple.object.members or [triple.object])[0]
+            relation, value = triple.relation, triple.object.values[0]
             starts, familiar = [m.start for m in mentions if m.node == value], self.is_familiar(relation)
             strict = not familiar or (out_of_domain and bool(content_words(relation)))
             stated = patterns.has_words(relation, patterns.sentences_at(starts, own))

@@ -49,7 +49,7 @@ def is_directed(triple: Triple) -> bool:
 def _disguised(text: str, mentions: Sequence[Mention], triple: Triple) -> tuple[str, Triple]:
     """Text and fact with made-up names for the fact's ends. The model wrote no name, so a long one can be cut."""
     found = {mention.node.term for mention in mentions}
-    value, *others = triple.object.members or [triple.object]
+    value, *others = triple.object.values
     names = {triple.subject.term: _SUBJECT}
     if value.kind is Kind.NAME and triple.relation != IS_A and not value.name.islower():
         names.setdefault(value.term, _OBJECT)

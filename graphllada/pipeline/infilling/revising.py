@@ -5,16 +5,20 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
+from typing import get_args
 
-from graphllada.english.inflection import article
-from graphllada.english.sentences import sentence_spans
+from graphllada.english.dates import restyled
+from graphllada.english.inflection import with_article_for
+from graphllada.english.sentences import capitalised, sentence_spans
 from graphllada.english.words import content_words, is_form_of
 from graphllada.graphs.names import kind_of
 from graphllada.graphs.qualifiers import spread
 from graphllada.graphs.triples import Kind, Node, Triple, nodes_of
 from graphllada.mentions.finding import Mention, find_mentions
+from graphllada.mentions.uses import refers_back
 from graphllada.pipeline.jobs import Job, KeepJob, Passage
 from graphllada.pipeline.results import Method, Result
+from graphllada.settings.decoding import DateStyle
 
 
 @dataclass
@@ -28,6 +32,17 @@ class _Sentence:
 
     def names(self, node: Node) -> bool:
         return any(mention.node == node for mention in self.mentions)
+
+    def is_plain(self, mention: Mention) -> bool:
+        """Whether it has no form that the model chose."""
+        name = mention.node.name
+        styled = (restyled(name, style) for style in get_args(DateStyle))
+        return self.text[mention.start : mention.end] in (capitalised(name), *styled)
+
+    def leans_on(self) -> set[Node]:
+        """The nodes that it first names by a surname or a pronoun, which needs the whole name earlier."""
+        first = {own.node: self.text[own.start : own.end] for own in reversed(self.mentions)}
+        return {node for node, written in first.items() if refers_back(written, node)}
 
 
 def revise(old: Result, triples: Sequence[Triple], cut: Callable[[Sequence[Triple]], list[Job]]) -> list[Job]:
@@ -51,13 +66,16 @@ def revise(old: Result, triples: Sequence[Triple], cut: Callable[[Sequence[Tripl
     subjects = {triple.subject for triple in before}
     jobs: list[Job] = []
     previous: _Sentence | None = None
+    introduced: set[Node] = set()
     for sentence in sentences:
         gone, new = [fact for fact in sentence.facts if fact not in current], arrivals[id(sentence)]
         if len(gone) == len(new) == 1 and gone[0].object not in subjects and _swap(sentence, gone[0], new[0]):
             gone, new = [], []
         stale = any((m.node.term, m.node.name) not in nodes for m in sentence.mentions)
         sentence.facts = [fact for fact in sentence.facts if fact not in gone] + new
-        sentence.touched = bool(gone or new or stale) or _loses_its_referent(sentence, previous)
+        is_lost = _loses_its_referent(sentence, previous) or not sentence.leans_on() <= introduced
+        sentence.touched = bool(gone or new or stale) or is_lost
+        introduced.update(nodes_of(spread(sentence.facts)))
         if sentence.touched:
             jobs += cut(sentence.facts) if sentence.facts else []
         else:
@@ -113,10 +131,12 @@ def _swap(sentence: _Sentence, old: Triple, new: Triple) -> bool:
         return False
     (mention,), name = own, new.object.name
     before, after = sentence.text[: mention.start], sentence.text[mention.end :]
+    if not sentence.is_plain(mention):  # The new value would need a form of its own.
+        return False
     # Whether a name takes "the", or has ended the sentence with its own full stop, cannot be carried over.
     if re.search(r"\b[Tt]he $", before) or old.object.name.endswith(".") or name.endswith("."):
         return False
-    before = re.sub(r"\b([Aa])n? $", lambda found: f"{found[1]}{article(name)[1:]} ", before)
+    before = with_article_for(before, name)
     shift = len(before) + len(name) - mention.end
     sentence.mentions = [
         *(other for other in sentence.mentions if other.start < mention.start),

@@ -5,7 +5,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from graphllada.english.inflection import article
+from graphllada.english.inflection import with_article_for
 from graphllada.graphs.triples import Node, Triple
 from graphllada.mentions.wording import Wording, to_wording
 from graphllada.pipeline.guard.reading import whole_mentions
@@ -15,7 +15,6 @@ from graphllada.pipeline.reuse.shapes import Shape, Shaper, stand_in
 
 MOST_SHAPES = 20_000
 """That are kept, at about 10 kB each. One that was dropped is written again, to the same words."""
-_INDEFINITE = re.compile(r"\b([Aa])n? $")
 
 
 @dataclass(frozen=True)
@@ -86,8 +85,8 @@ def _with_names(wording: Wording, real: Callable[[Node], Node]) -> Wording:
     for part in wording:
         if isinstance(part, Node):
             part = real(part)
-            if parts and isinstance(before := parts[-1], str) and (found := _INDEFINITE.search(before)):
-                parts[-1] = f"{before[: found.start()]}{found[1]}{article(part.name)[1:]} "
+            if parts and isinstance(before := parts[-1], str):
+                parts[-1] = with_article_for(before, part.name)
         parts.append(part)
     return tuple(parts)
 

@@ -1,12 +1,14 @@
 """The checker's reading of training pairs."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from graphllada.english.words import content_words, is_form_of
 from graphllada.graphs.triples import Graph, Kind, Triple, facts_per_node, nodes_of
 from graphllada.mentions.finding import find_mentions
 from graphllada.models.checker.checker import Checker
-from graphllada.pipeline.checking import TextCheck, check_pairs
+from graphllada.pipeline.checking import FactCheck, TextCheck, check_pairs
 
 
 def checked_pairs(
@@ -30,9 +32,16 @@ def checked_pairs(
 
 def _with_paraphrases(triples: Sequence[Triple], check: TextCheck) -> tuple[Triple, ...]:
     named, uses = {own.node for own in find_mentions(nodes_of(triples), check.text)}, facts_per_node(triples)
+    words = set(re.findall(r"\w+", check.text.lower()))
+
+    def is_worded(triple: Triple, fact: FactCheck) -> bool:
+        """The checker cannot know that "cheap prices" is a user's way to say "less than £20"."""
+        own = content_words(triple.relation)
+        return fact.verdict == "stated" or any(is_form_of(word, other) for word in words for other in own)
+
     return tuple(
         replace(triple, object=replace(triple.object, kind=Kind.BOOLEAN))
-        if fact.verdict == "stated" and triple.object not in named and uses[triple.object] == 1
+        if triple.object not in named and uses[triple.object] == 1 and is_worded(triple, fact)
         else triple
         for triple, fact in zip(triples, check.facts, strict=True)
     )

@@ -10,10 +10,13 @@ from graphllada.english.sentences import sentences
 from graphllada.graphs.qualifiers import adjoined, spread
 from graphllada.graphs.triples import Graph, Node, Triple, facts_per_node, nodes_of, untangle
 from graphllada.mentions.finding import find_mentions
+from graphllada.mentions.indirect import with_indirect
 from graphllada.mentions.wording import Wording, to_wording
+from graphllada.pipeline.people import people_of
 from graphllada.settings import DataSettings, ModelSettings
 from graphllada.training.data.pronouns import remove_pronouns
 from graphllada.training.data.typicality import typicality
+from graphllada.training.forms import Aligned
 
 # Capitalised words in references that name nothing.
 _PLAIN_CAPITALS = {"I", "A"}
@@ -41,6 +44,8 @@ class Examples:
     nodes: int = 0
     missed: Counter[str] = field(default_factory=Counter)
     """The names of the nodes that were not found in their texts."""
+    aligned: list[Aligned] = field(default_factory=list)
+    """The texts that forms are learned from. One that is left out still shows how its names are written."""
 
 
 def build_examples(graphs: Iterable[Graph], data: DataSettings, model: ModelSettings) -> Examples:
@@ -54,7 +59,11 @@ def build_examples(graphs: Iterable[Graph], data: DataSettings, model: ModelSett
             if len(triples) > model.piece_triples:
                 examples.left_out.append((graph.source, f"more than piece_triples = {model.piece_triples}", text))
                 continue
-            wording = to_wording(text, find_mentions(named, text))
+            mentions = find_mentions(named, text)
+            if data.forms:
+                mentions = with_indirect(mentions, named, text, people_of(graph.triples))
+                examples.aligned.append(Aligned(graph.triples, text, mentions))
+            wording = to_wording(text, mentions)
             examples.nodes += len(named)
             examples.missed.update(node.name for node in named if node not in wording)
             outcome = _cleaned(wording, triples, data)
