@@ -27,7 +27,8 @@ class Types:
         types = dict.fromkeys(row.object for row in typing)
         # Two classes that are kinds of each other are equally specific.
         implied = {a for own in types for a in self._ancestors(own) if a in types and own not in self._ancestors(a)}
-        kept = [own for own in types if own not in implied]
+        narrowed = {yago.kind_of(own) for own in types if yago.is_class(own)}
+        kept = [own for own in types if own not in implied and not (narrowed and self._name(own) in narrowed)]
         kept = [own for own in kept if self._says_something(own)] or kept
         if len(kept) > MOST_TYPES:
             kept.sort(key=self._sizes.__getitem__)

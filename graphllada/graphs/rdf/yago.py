@@ -1,6 +1,7 @@
 """YAGO's classes, of which DBpedia gives each thing dozens, with neither labels nor hierarchy."""
 
 import re
+from collections.abc import Sequence
 
 from graphllada.english.dictionary import tags_of
 from graphllada.english.words import PREPOSITIONS
@@ -34,7 +35,17 @@ def noun_of(iri: str) -> str:
         return split_words(synset[1])
     name = re.sub(r"^[Ww]ikicat ?(?=\S)", "", name)
     words = (name if " " in name else re.sub(r"(?<=[a-z])(?=\d)", " ", split_title(name))).split()
-    head = next((n for n, word in enumerate(words) if n and word.lower() in PREPOSITIONS), len(words)) - 1
+    head = _head(words)
     if "NNS" in tags_of(noun := words[head].lower()):
         words[head] = lemminflect.getAllLemmas(noun, "NOUN")["NOUN"][0]
     return " ".join(word.lower() if word.lower() in PREPOSITIONS else word for word in words)
+
+
+def kind_of(iri: str) -> str:
+    """The plain noun that a class narrows, or nothing: a "garden in London" is a "garden"."""
+    words = noun_of(iri).split()
+    return words[_head(words)] if len(words) > 1 else ""
+
+
+def _head(words: Sequence[str]) -> int:
+    return next((n for n, word in enumerate(words) if n and word.lower() in PREPOSITIONS), len(words)) - 1

@@ -31,3 +31,9 @@ def test_yagos_classes_lose_their_ids_and_the_general_ones_go(told):
     body = """@prefix y: <http://dbpedia.org/class/yago/> .
     :x a y:Abstraction100002137, y:YagoLegalActor, y:MusicalOrganization108246613, y:WikicatBandsFromOslo ."""
     assert types(told(body)) == ["musical organization", "band from Oslo"]
+
+
+def test_a_yago_class_goes_where_a_category_narrows_it(told):
+    body = """@prefix y: <http://dbpedia.org/class/yago/> .
+    :x a y:Bridge102898711, y:Landmark108624891, y:BridgesInPorto ."""
+    assert types(told(body)) == ["landmark", "bridge in Porto"]
