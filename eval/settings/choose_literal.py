@@ -18,7 +18,7 @@ def main() -> None:
     parser.add_argument("--texts", type=Path, help="a folder to keep the texts in")
     arguments = parser.parse_args()
 
-    model = graphllada.load("webnlg")
+    model = graphllada.load("webnlg-1")
     known = model.model.relations
     graphs = [graph for graph in graphllada.read(arguments.data) if any(t.relation not in known for t in graph.triples)]
     graphs = random.Random(0).sample(graphs, min(len(graphs), arguments.graphs))

@@ -72,7 +72,7 @@ def main() -> None:
     writing = commands.add_parser("write")
     writing.add_argument("part", choices=["dev", "test", "direction-dev", "direction-test"])
     writing.add_argument("folder", type=Path)
-    writing.add_argument("--models", nargs="+", default=["default", "webnlg"])
+    writing.add_argument("--models", nargs="+", default=["default", "webnlg-1"])
     commands.add_parser("score").add_argument("folder", type=Path)
     arguments = parser.parse_args()
     if arguments.command == "write":

@@ -26,7 +26,7 @@ def evaluate(
     data: Annotated[list[str], Argument(help="Graphs, with or without reference texts. NAME=DATA gives one a name.")],
     model: Annotated[
         list[str] | None,
-        Option(help="default, webnlg, template, or a folder or Hub name of any model. [NAME=]MODEL, repeatable."),
+        Option(help="default, webnlg (non-commercial), template, a folder or a Hub name. [NAME=]MODEL, repeatable."),
     ] = None,
     predictions: Annotated[
         list[str] | None, Option(help="A file with a line per graph, or a folder of them. [NAME=]PATH, repeatable.")

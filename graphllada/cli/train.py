@@ -35,7 +35,8 @@ def train(
         list[Path] | None, Option(help="Graphs with texts that choose the best weights. By default, some are held out.")
     ] = None,
     start: Annotated[
-        str | None, Option("--from", help="A trained model to continue from: default, webnlg, a folder or a Hub name.")
+        str | None,
+        Option("--from", help="A model to continue from: default, webnlg (non-commercial), a folder or a Hub name."),
     ] = None,
     backbone: Annotated[
         str | None, Option(help="A masked LM, LLaDA or Dream to start from: Hub name or folder.")

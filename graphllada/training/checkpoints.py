@@ -47,12 +47,12 @@ class Checkpoint:
     best_weights: dict[str, Tensor]
     optimizer: dict[int, dict[str, Tensor]]
     version: int = Stored.CHECKPOINT.version
-    """Of the file that it was read from."""
+    """That the run began with, which decides what its defaults were."""
 
     def write(self, folder: Path) -> None:
         groups = {"weights": self.weights, "best": self.best_weights} | {str(n): s for n, s in self.optimizer.items()}
         tensors = {f"{group}/{name}": value.detach().cpu() for group in groups for name, value in groups[group].items()}
-        metadata = {"format_version": str(Stored.CHECKPOINT.version), "progress": json.dumps(asdict(self.progress))}
+        metadata = {"format_version": str(self.version), "progress": json.dumps(asdict(self.progress))}
         write_atomically(folder, {CHECKPOINT: save(tensors, metadata)})
 
     @staticmethod

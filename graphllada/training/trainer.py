@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from graphllada.errors import InputError
 from graphllada.files.atomic import write_atomically
+from graphllada.files.versions import Stored
 from graphllada.graphs.triples import Graph
 from graphllada.models.devices import has_bfloat16, own_attention
 from graphllada.models.storage.provenance import provenance_file
@@ -58,11 +59,12 @@ class Trainer:
             _rate_groups(self.weights, recipe.training.tracker_rate), betas=(0.9, 0.98), weight_decay=decay, fused=True
         )
         self.best_weights: dict[str, Tensor] = {}
+        self._version = Stored.CHECKPOINT.version
         self.accelerator.init_trackers("graphllada")
 
     def restore(self, checkpoint: Checkpoint) -> None:
         self._load(checkpoint.weights)
-        self.best_weights = checkpoint.best_weights
+        self.best_weights, self._version = checkpoint.best_weights, checkpoint.version
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": checkpoint.optimizer})
 
     def score_start(self, progress: Progress, trained: bool) -> None:
@@ -84,7 +86,9 @@ class Trainer:
                     progress.seconds += self._since(started)
                 if self.processes.is_main and (evaluating or progress.step % settings.checkpoint_every == 0):
                     moments = self.optimizer.state_dict()["state"]
-                    Checkpoint(progress, dict(self.weights), self.best_weights, moments).write(self.folder)
+                    Checkpoint(progress, dict(self.weights), self.best_weights, moments, self._version).write(
+                        self.folder
+                    )
                 if progress.best_step == progress.step and not self._done(progress):
                     self._publish(progress)
                 observe(progress, self.schedule)

@@ -12,7 +12,8 @@ import graphllada
 from graphllada.models.devices import has_bfloat16
 from graphllada.settings import DataSettings, MaskingSettings, Stage
 from graphllada.training import learner
-from graphllada.training.run import train
+from graphllada.training.checkpoints import Checkpoint
+from graphllada.training.run import continuing_recipe, train
 from graphllada.training.schedule import Schedule
 
 TRAIN, DEV = toy_corpus(200, seed=0), toy_corpus(4, seed=1)
@@ -77,6 +78,19 @@ def test_a_resumed_run_equals_an_unbroken_one(backbone, tmp_path, killed_at):
     train(recipe, TRAIN[:30], tmp_path / "broken", dev=DEV[:1], resume=True, observe=lambda p, _: steps.append(p.step))
     assert steps == list(range(killed_at, 13))
     torch.testing.assert_close(stored(tmp_path / "broken"), stored(tmp_path / "unbroken"), atol=0, rtol=0)
+
+
+def test_fine_tuning_that_began_in_format_1_resumes_with_that_formats_defaults(toy_model, tmp_path):
+    now = continuing_recipe(toy_model)
+    now = replace(now, training=replace(now.training, stage2=Stage(steps=4), checkpoint_every=1, dev_share=0))
+    then = replace(now, data=replace(now.data, forms=False), decoding=replace(now.decoding, dates="day-month-year"))
+    with pytest.raises(Killed):
+        train(then, TRAIN[:30], tmp_path, start_from=toy_model, observe=kill_at(1))
+    replace(Checkpoint.read(tmp_path), version=1).write(tmp_path)
+    with pytest.raises(Killed):
+        train(now, TRAIN[:30], tmp_path, start_from=toy_model, resume=True, observe=kill_at(3))
+    model = train(now, TRAIN[:30], tmp_path, start_from=toy_model, resume=True)
+    assert history(tmp_path)["best_step"] == 4 and model.decoding == then.decoding
 
 
 def test_workers_change_no_weight(backbone, tmp_path):

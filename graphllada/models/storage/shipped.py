@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-SHIPPED = {name: Path(__file__).parents[2] / "shipped" / name for name in ("default", "webnlg")}
+SHIPPED = {name: Path(__file__).parents[2] / "shipped" / name for name in ("default", "webnlg", "webnlg-1")}
 CHECKER, NAME_CLASSES = (Path(__file__).parents[2] / "shipped" / name for name in ("checker", "name-classes"))
 # Never pickled weights, and never code.
 MODEL_FILES = ["*.json", "*.safetensors", "*.jinja", "merges.txt", "vocab.txt", "*.model"]
-DEFAULT_OF_FORMAT_1 = "webnlg"
+DEFAULT_OF_FORMAT_1 = "webnlg-1"
 """What ran when no model was named, in a run whose journal or checkpoint has format 1."""
 
 
