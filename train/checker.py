@@ -25,7 +25,7 @@ from graphllada.models.checker.disguise import disguised, sure_mentions
 from graphllada.models.checker.network import VERDICTS, CheckerNetwork, Question
 from graphllada.models.checker.storage import WEIGHTS, CheckerConfig, checker_files
 from graphllada.models.devices import usable_device
-from graphllada.models.llada.int8_training import has_vnni, int8_kernels
+from graphllada.models.llada.int8_training import int8_kernels, trains_in_int8
 from graphllada.models.sequences.padding import padded
 from graphllada.models.storage.hub import locate
 from graphllada.models.storage.weights import weights_file
@@ -115,7 +115,7 @@ def main() -> None:
     weights = network.learned()
     waiting = batches(network, read_cases(arguments.cases / "train.jsonl"), arguments.seed + first)
     optimizer = torch.optim.AdamW(weights.values(), betas=(0.9, 0.98), weight_decay=0.01, fused=True)
-    kernels = int8_kernels(network, lambda: loss_of(network, next(waiting))) if has_vnni(device) else {}
+    kernels = int8_kernels(network, lambda: loss_of(network, next(waiting))) if trains_in_int8(device) else {}
     started, losses = time.monotonic(), []
     for step in range(first + 1, arguments.steps + 1):
         with standing_in(kernels):

@@ -90,7 +90,7 @@ class TrainingSettings:
     mixed_precision: bool = False
     """Multiplies in bfloat16, on a GPU or a CPU that has it."""
     int8: bool = False
-    """Multiplies by the frozen weights in eight bits, on a CPU that has VNNI."""
+    """Multiplies by the frozen weights in eight bits, on a CPU that has AVX2."""
     sampled_softmax: Count = 0
     """Above 0, each batch's softmax covers only its own tokens and this many others."""
     tracker_rate: Amount = 1.0

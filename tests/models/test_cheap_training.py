@@ -6,7 +6,7 @@ import pytest
 import torch
 from toy import random_model, tiny_recipe, toy_corpus
 
-from graphllada.models.llada.int8_training import has_vnni
+from graphllada.models.llada.int8_training import trains_in_int8
 from graphllada.settings import TrainingSettings
 from graphllada.training.data.batches import Batches
 from graphllada.training.data.examples import build_examples
@@ -24,7 +24,7 @@ def losses(backbone, count=1, **settings):
         yield loss.item(), torch.cat([own.flatten() for own in torch.autograd.grad(loss, weights)])
 
 
-@pytest.mark.skipif(not has_vnni(torch.device("cpu")), reason="needs a CPU with VNNI")
+@pytest.mark.skipif(not trains_in_int8(torch.device("cpu")), reason="needs a CPU with AVX2")
 def test_eight_bits_give_nearly_the_same_gradient(backbone):
     with torch.compiler.set_stance("force_eager"):  # Compiling takes longer than all the other tests of this file.
         ((exact, gradient),), ((rounded, own),) = losses(backbone), losses(backbone, int8=True)

@@ -10,7 +10,7 @@ import torch
 from peft.tuners.lora import Linear as LoraLinear
 from torch import Tensor, nn
 
-from graphllada.models.backbones.amx import AmxProduct, has_amx
+from graphllada.models.backbones.int8_product import Int8Product, has_amx
 
 Kernel = Callable[[Tensor], Tensor]
 
@@ -66,7 +66,7 @@ class Int8Kernel:
 
 
 def _amx_product(weight: Tensor, steps: Tensor) -> Kernel:
-    product = AmxProduct((weight / steps[:, None]).round_().to(torch.int8), steps / 127)
+    product = Int8Product((weight / steps[:, None]).round_().to(torch.int8), steps / 127)
     return lambda rows: product(rows.mul_(127).round_().to(torch.int8))
 
 

@@ -1,4 +1,4 @@
-"""Training with the frozen weights multiplied in eight bits, forwards and backwards, on a CPU that has VNNI.
+"""Training with the frozen weights multiplied in eight bits, forwards and backwards, on an x86 CPU.
 
 LoRA's own weights and gradients stay in float32, as in SwitchBack (Wortsman et al. 2023).
 """
@@ -13,14 +13,15 @@ import torch
 from peft.tuners.lora import Linear as LoraLinear
 from torch import Tensor, nn
 
-from graphllada.models.backbones.amx import AmxProduct, has_amx
+from graphllada.models.backbones.int8_product import Int8Product, has_amx
 from graphllada.models.backbones.kernels import Kernel, is_plain
 
 _TINY = 1e-12
 
 
-def has_vnni(device: torch.device) -> bool:
-    return device.type == "cpu" and torch.cpu._is_vnni_supported()
+def trains_in_int8(device: torch.device) -> bool:
+    has_avx2 = torch.backends.cpu.get_cpu_capability().startswith("AVX")
+    return device.type == "cpu" and has_avx2 and hasattr(torch.ops.onednn, "qlinear_pointwise")
 
 
 def int8_kernels(network: nn.Module, typical_loss: Callable[[], Tensor]) -> dict[nn.Module, Kernel]:
@@ -86,10 +87,13 @@ def _rounded(weight: Tensor, typical: Tensor) -> _Rounded:
     peaks = typical.abs().flatten(end_dim=-2).amax(0)
     moved = ((peaks / peaks.median().clamp(min=_TINY)).clamp(min=1) / weight.abs().amax(0).clamp(min=_TINY)).sqrt()
     weight = weight * moved
-    steps = weight.abs().amax(1).clamp(min=_TINY) / 127
+    has_vnni = torch.cpu._is_vnni_supported()
+    # Seven bits without VNNI, since AVX2 adds pairs of products in sixteen.
+    steps = weight.abs().amax(1).clamp(min=_TINY) / (127 if has_vnni else 63)
     whole = (weight / steps[:, None]).round().to(torch.int8).contiguous()
-    product = AmxProduct(whole, torch.ones_like(steps)) if has_amx() else partial(torch._int_mm, mat2=whole.T)
-    return _Rounded(product, steps, 1 / moved)
+    if has_vnni and not has_amx():
+        return _Rounded(partial(torch._int_mm, mat2=whole.T), steps, 1 / moved)
+    return _Rounded(Int8Product(whole, torch.ones_like(steps)), steps, 1 / moved)
 
 
 _fused = cache(partial(torch.compile, dynamic=True))

@@ -25,7 +25,7 @@ from graphllada.models.graph_model import Origin
 from graphllada.models.llada.closing import Closing
 from graphllada.models.llada.denoiser import GraphDenoiser
 from graphllada.models.llada.fast_paths import FastPaths
-from graphllada.models.llada.int8_training import has_vnni, int8_kernels
+from graphllada.models.llada.int8_training import int8_kernels, trains_in_int8
 from graphllada.models.llada.network import LLaDANetwork
 from graphllada.models.llada.sampled_softmax import SampledWords
 from graphllada.models.sequences.layout import PROMPT, Layout
@@ -169,13 +169,13 @@ class GraphLLaDA(LLaDANetwork):
             self._checkpoint_gradients()
         if (
             settings.int8
-            and has_vnni(self.device)
+            and trains_in_int8(self.device)
             and not (settings.gradient_checkpointing or self.settings.lora.dropout)
         ):
             torch.manual_seed(settings.seed)
             kernels = int8_kernels(self, typical_loss)
         elif settings.int8:
-            log.warning("int8 has no effect: it needs a CPU with VNNI, and no gradient checkpointing or LoRA dropout.")
+            log.warning("int8 has no effect: it needs a CPU with AVX2, and no gradient checkpointing or LoRA dropout.")
         return partial(standing_in, kernels)
 
     def _checkpoint_gradients(self) -> None:

@@ -8,7 +8,7 @@ import torch
 
 import graphllada
 from graphllada.models.backbones import kernels
-from graphllada.models.backbones.amx import AmxProduct, has_amx
+from graphllada.models.backbones.int8_product import Int8Product, has_amx
 from graphllada.models.backbones.kernels import Int8Kernel, has_int8
 
 needs_amx = pytest.mark.skipif(not has_amx(), reason="needs a CPU with AMX")
@@ -42,7 +42,7 @@ def test_an_arm_build_that_names_the_x86_engine_writes_without_int8(published, m
     model, graphs = graphllada.load(published["llada"], precision="float32"), [[("Ann", "friend", "Bob")]]
     pretend(monkeypatch, "aarch64", "x86")
     monkeypatch.setattr(torch.ops.quantized, "linear_prepack", fail)
-    monkeypatch.setattr(kernels, "AmxProduct", fail)
+    monkeypatch.setattr(kernels, "Int8Product", fail)
     asked, plain = (model.verbalize(graphs, int8=int8, steps=2, retries=0, trace=True) for int8 in (True, False))
     assert asked == plain and "needs an x86 CPU" in caplog.text
 
@@ -52,7 +52,7 @@ def test_an_arm_build_that_names_the_x86_engine_writes_without_int8(published, m
 def test_an_amx_product_is_exact_at_any_height(height):
     torch.manual_seed(height)
     weight, rows = (torch.randint(-127, 128, shape, dtype=torch.int8) for shape in [(48, 96), (2, height, 96)])
-    assert torch.equal(AmxProduct(weight, torch.full((48,), 0.5))(rows), rows.float() @ weight.float().T / 2)
+    assert torch.equal(Int8Product(weight, torch.full((48,), 0.5))(rows), rows.float() @ weight.float().T / 2)
 
 
 @needs_amx

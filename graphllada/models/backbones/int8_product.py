@@ -1,4 +1,4 @@
-"""Products in eight bits on the matrix units (AMX) that Intel's server processors have had since 2023."""
+"""Products in eight bits by oneDNN, which uses the matrix units (AMX) of Intel's server processors since 2023."""
 
 import torch
 from torch import Tensor, nn
@@ -10,8 +10,11 @@ def has_amx() -> bool:
     return torch.cpu._is_amx_tile_supported() and hasattr(torch.ops.onednn, "qlinear_pointwise")
 
 
-class AmxProduct:
-    """`rows @ weight.T * steps` in float32, for int8 rows and weights. The sums are exact, whatever the batch."""
+class Int8Product:
+    """`rows @ weight.T * steps` in float32, for int8 rows and weights. The sums are exact, whatever the batch.
+
+    On a CPU without VNNI, they are exact only for weights of seven bits.
+    """
 
     def __init__(self, weight: Tensor, steps: Tensor) -> None:
         self._packed = torch.ops.onednn.qlinear_prepack(weight.contiguous(), None)
