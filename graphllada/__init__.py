@@ -29,7 +29,7 @@ def load(
     precision: "Precision" = "auto",
     threads: int | None = None,
 ) -> "Verbalizer":
-    """A shipped model ("default" or "webnlg"), or by folder or Hub name a trained model or a bare backbone.
+    """A shipped model ("default", "webnlg" or "webnlg-1"), or a trained model or bare backbone by folder or Hub name.
 
     It runs on a GPU if there is one, unless `device` says. On a CPU it takes the free cores, unless `threads` says.
     """
