@@ -15,12 +15,15 @@ def test_it_trains_the_baseline_once_and_keeps_the_texts_of_each_column(write, t
         facts = f"<modifiedtripleset><mtriple>{town} | mayor | Bob</mtriple></modifiedtripleset>"
         write(f"w/{split}/a.xml", f'<benchmark><entry eid="1">{facts}<lex>Bob leads {town}.</lex></entry></benchmark>')
     for name in ("tekgen.json", "lagrange/lagrange_test.json"):
-        write(name, json.dumps({"triples": "<S>Ann<P>friend<O>Bob", "sentence": "Ann likes Bob."}))
+        write(name, json.dumps({"triples": "<S>Ann<P>lives in<O>Oslo", "sentence": "Ann lives in Oslo."}))
     tables = [
-        {"tripleset": [[name, "friend", "Bob"]], "annotations": [{"source": source, "text": f"{name} likes Bob."}]}
+        {
+            "tripleset": [[name, "lives in", "Oslo"]],
+            "annotations": [{"source": source, "text": f"{name} lives in Oslo."}],
+        }
         for name, source in {"Cyd": "e2e", "Dov": "webnlg"}.items()
     ]
-    write("rel2text.jsonl", json.dumps({"triples": [["Eve", "friend", "Bob"]], "text": "Eve likes Bob."}))
+    write("rel2text.jsonl", json.dumps({"triples": [["Eve", "lives in", "Oslo"]], "text": "Eve lives in Oslo."}))
     write("dart.json", json.dumps(tables))
     write_language_model("seq2seq", tmp_path / "t5")
     write("r.toml", 'baseline.model = "t5"\ndata.name = "WebNLG"\ntraining.stage2.steps = 2')
