@@ -31,8 +31,8 @@ def in_typical_order(graphs: Sequence[Graph]) -> Iterator[list[Triple]]:
 
 def records(teacher: str, graphs: Sequence[Sequence[Triple]]) -> list[str]:
     """Of the texts that the model wrote whole, and that pass the guard."""
-    settings = {"plan": False, "forms": False, "dates": "day-month-year", "guard": False, "reuse": False}
-    results = graphllada.load(teacher).stream(graphs, **settings)
+    model = graphllada.load(teacher)
+    results = model.stream(graphs, plan=False, forms=False, dates="day-month-year", guard=False, reuse=False)
     sound = (own for own in results if not own.problems and all(piece.method == "model" for piece in own.pieces))
     return [json.dumps({"triples": own.triples, "text": own.text}, ensure_ascii=False) + "\n" for own in sound]
 

@@ -27,14 +27,17 @@ Row = tuple[dict[str, Any], bool]
 
 
 def rows(threshold: float) -> list[Row]:
-    one_a_step = [{"block": 1}, {"block": 8, "lambda_": 1}, {"block": 8, "lambda_": 0.1}]
-    several = [
+    one_a_step: list[dict[str, Any]] = [{"block": 1}, {"block": 8, "lambda_": 1}, {"block": 8, "lambda_": 0.1}]
+    several: list[dict[str, Any]] = [
         {"block": block, "threshold": threshold} | how
         for block in (8, 0)
         for how in ({"order": "left-to-right"}, {"order": "random"}, {"lambda_": 1}, {"lambda_": 0.5}, {"lambda_": 0.1})
     ]
     others = [{"block": 8, "threshold": own, "lambda_": 1} for own in (0.5, 0.7, 0.9) if own != threshold]
-    without = [{"block": 1}, *({"block": 8, "threshold": threshold, "lambda_": own} for own in (1, 0.1))]
+    without: list[dict[str, Any]] = [
+        {"block": 1},
+        *({"block": 8, "threshold": threshold, "lambda_": own} for own in (1, 0.1)),
+    ]
     return [*((own, True) for own in [*one_a_step, *several, *others]), *((own, False) for own in without)]
 
 

@@ -12,6 +12,7 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 import graphllada
 from graphllada import Graph, Result
@@ -23,7 +24,7 @@ from graphllada.graphs.corpus import read_graphs
 from graphllada.pipeline.checking import TextCheck
 from graphllada.settings import EvaluationSettings
 
-PLAIN = {"forms": False, "dates": "day-month-year", "drafts": 1}
+PLAIN: dict[str, Any] = {"forms": False, "dates": "day-month-year", "drafts": 1}
 
 
 def doubted_spans(result: Result, check: TextCheck) -> Iterator[tuple[int, int]]:

@@ -70,7 +70,7 @@ def trained(way: str, webnlg: Path, recipe: Recipe, output: Path) -> Verbalizer:
     if way == "distilled":
         start, pairs = str(output / "lora"), output / "distilled.jsonl"
         script = [sys.executable, HELD_OUT.with_name("distil.py"), start, webnlg, "-o", pairs, f"--graphs={count // 2}"]
-        subprocess.run([*script, "--hold-out", *recipe.data.hold_out], check=True, stdout=sys.stderr)
+        subprocess.run([*map(str, script), "--hold-out", *recipe.data.hold_out], check=True, stdout=sys.stderr)
         graphs, recipe = read_graphs(pairs), replace(recipe, data=replace(recipe.data, forms=False))
     else:
         graphs = random.Random(0).sample(graphs, min(len(graphs), count))
@@ -92,8 +92,8 @@ def main() -> None:
         data=replace(recipe.data, hold_out=read_recipe(HELD_OUT).data.hold_out),
         training=replace(recipe.training, stage2=replace(recipe.training.stage2, steps=arguments.steps)),
     )
-    parts = (read_graphs(arguments.webnlg, split=split) for split in ("train", "dev"))
-    held_out = samples(*parts, recipe, arguments.graphs)["held-out"]
+    graphs, dev = (read_graphs(arguments.webnlg, split=split) for split in ("train", "dev"))
+    held_out = samples(graphs, dev, recipe, arguments.graphs)["held-out"]
     print("| Run | BLEU | chrF++ |\n|---|--:|--:|")
     for way in arguments.ways:
         results = trained(way, arguments.webnlg, recipe, arguments.output).verbalize(held_out)
