@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from graphllada.english.sentences import Span
+from graphllada.english.sentences import Span, ends_sentence
 from graphllada.graphs.names import IS_A
 from graphllada.graphs.plain import sentence_for
 from graphllada.graphs.triples import Kind, Node, Triple
@@ -115,4 +115,4 @@ def _hidden_end(mention: Mention, text: str) -> int:
     written = text[mention.start : mention.end]
     if mention.node.kind is Kind.NUMBER and (length := leading_number(written)):
         return mention.start + length
-    return mention.end - bool(written.endswith(".") and re.match(r" [A-Z]|$", text[mention.end : mention.end + 2]))
+    return mention.end - ends_sentence(written, text[mention.end : mention.end + 2])
