@@ -15,10 +15,18 @@ from graphllada.english.inflection import article, plural
 from graphllada.graphs.names import name_relation
 
 _RESPELLED, _SWAPPED, _COINED = 0.1, 0.08, 0.2
+# Few entries have a bare number, and its noun or unit must be made from the relation's words.
+_COINED_NUMBER = 0.4
 # As a heading ends, and as a text writes it.
 _UNITS = {own: own for own in ("kg", "g", "mg", "mm", "cm", "m", "km", "ml", "ppm", "hours", "days", "years", "tonnes")}
 _UNITS |= {"kw": "kW", "kwh": "kWh", "eur": "EUR", "usd": "USD", "gbp": "GBP", "ha": "hectares", "l": "litres"}
 _UNITS |= {"pct": "percent", "percent": "percent", "min": "minutes", "sec": "seconds", "months": "months", "ft": "feet"}
+_UNITS |= {"m2": "square metres", "km2": "square kilometres", "cm2": "square centimetres", "sqm": "square metres"}
+_UNITS |= {"m3": "cubic metres", "cm3": "cubic centimetres", "sq ft": "square feet", "lb": "pounds", "oz": "ounces"}
+_UNITS |= {"hrs": "hours", "weeks": "weeks", "ms": "milliseconds", "mph": "mph", "kph": "km/h", "rpm": "rpm"}
+_UNITS |= {"mb": "MB", "gb": "GB", "mhz": "MHz", "mw": "MW", "kpa": "kPa", "db": "dB", "psi": "psi", "dl": "decilitres"}
+_RATES = {own: own for own in ("kg", "hour", "day", "week", "month", "year", "tonne", "unit", "person", "km")}
+_RATES |= {"m2": "square metre", "m3": "cubic metre", "l": "litre", "ha": "hectare", "min": "minute", "yr": "year"}
 
 
 class Variants:
@@ -28,6 +36,7 @@ class Variants:
         rows = [line.split(",")[:2] for line in table.splitlines()]
         words = [(word, kind) for word, kind in rows if re.fullmatch("[a-z]{4,11}", word) and word not in held_out]
         self._nouns = [word for word, kind in words if kind == "noun" and set(getAllLemmas(word)) == {"NOUN"}]
+        self._things = [word for word, kind in words if kind == "noun" and len(word) < 8 and plural(word) != word]
         self._doers = [noun for noun in self._nouns if noun.endswith(("er", "or"))]
         self._adjectives = [word for word, kind in words if kind == "adj" and set(getAllLemmas(word)) == {"ADJ"}]
         verbs = (word for word, kind in words if kind == "verb" and set(getAllLemmas(word)) == {"VERB"})
@@ -35,7 +44,9 @@ class Variants:
 
     def __call__(self, entry: Entry) -> Entry:
         draw = self._rng.random()
-        if draw < _COINED:
+        if entry.objects in ("count", "decimal") and self._rng.random() < _COINED_NUMBER:
+            varied = self._coined_number(entry)
+        elif draw < _COINED:
             varied = self._coined(entry)
         elif draw < _COINED + _SWAPPED:
             varied = self._swapped(entry)
@@ -83,16 +94,12 @@ class Variants:
             return self._coined_boolean(entry, does, done)
         if isinstance(entry.objects, str) and entry.objects != "person":
             noun = self._compound(self._nouns)
-            if entry.objects in ("count", "decimal") and rng.random() < 0.35:
-                heading, unit = rng.choice(list(_UNITS.items()))
-                return _like(entry, f"{noun} {heading}", (f"{{s}} has {article(noun)} {noun} of {{o}} {unit}",))
-            if entry.objects == "count" and rng.random() < 0.4:
-                name = rng.choice([f"number of {plural(noun)}", f"{noun} count", f"num {plural(noun)}"])
-                return _like(entry, name, (f"{{s}} has {{o}} {plural(noun)}",))
             return _like(entry, noun, (f"the {noun} of {{s}} is {{o}}",))
         preposition = rng.choice(["by", "by", "by", "by", "in", "with", "for", "to", "from"])
         owned = f"the {noun} of {{s}} is {{o}}", f"the {plural(noun)} of {{s}} are {{o}}"
+        phrase = f"{does} {plural(self._compound(self._things))} {rng.choice(['to', 'from', 'for', 'with', 'at'])}"
         relation, wording, listed = rng.choice([
+            (phrase, f"{{s}} {phrase} {{o}}", ""),
             *[(does, f"{{s}} {does} {{o}}", "")] * 3,
             *[(did, f"{{s}} {did} {{o}}", "")] * 2,
             *[(f"{done} {preposition}", f"{{s}} {rng.choice(['is', 'was'])} {done} {preposition} {{o}}", "")] * 2,
@@ -101,6 +108,20 @@ class Variants:
             (f"{noun} of", f"{{s}} is the {noun} of {{o}}", ""),
         ])  # fmt: skip
         return replace(_like(entry, relation, (wording,)), list_wording=listed or wording)
+
+    def _coined_number(self, entry: Entry) -> Entry:
+        """A count of things, or a measure whose heading ends in its unit."""
+        rng = self._rng
+        noun = self._compound(self._things)
+        if entry.objects == "count" and rng.random() < 0.55:
+            things = plural(noun)
+            name = rng.choice([*[f"{noun} count"] * 4, f"number of {things}", f"num {things}", f"no. of {things}"])
+            return _like(entry, name, (f"{{s}} has {{o}} {things}",))
+        heading, unit = rng.choice(list(_UNITS.items()))
+        if rng.random() < 0.2:
+            short, long = rng.choice(list(_RATES.items()))
+            heading, unit = f"{heading} per {short}", f"{unit} per {long}"
+        return _like(entry, f"{noun} {heading}", (f"{{s}} has {article(noun)} {noun} of {{o}} {unit}",))
 
     def _compound(self, heads: list[str]) -> str:
         """A noun, which may follow another, an adjective or an acronym."""

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote
 
+from graphllada.english.dictionary import tags_of
 from graphllada.graphs.controls import inert_name
 from graphllada.graphs.triples import Kind, Node, Triple
 from graphllada.graphs.values import BOOLEANS, write_date
@@ -56,9 +57,14 @@ def split_words(identifier: str) -> str:
     """ "birthPlace" and "BIRTH_PLACE" become "birth place". An acronym among other words keeps its capitals."""
     spaced = _WORD_BREAK.sub(" ", identifier.replace("_", " ").strip("[]"))
     words = spaced.split()
-    if spaced.isupper() and len(spaced) > 4:
+    if spaced.isupper() and (len(spaced) > 4 or _is_word(spaced.lower())):
         return " ".join(words).lower()
     return " ".join(word if word.isupper() and len(word) > 1 else word.lower() for word in words) or identifier
+
+
+def _is_word(letters: str) -> bool:
+    """Neo4j's OWNS and HAS are words. A shorter noun is as likely to be an acronym, as VAT and RAM are."""
+    return len(letters) > 2 and bool(tags_of(letters) if len(letters) > 3 else tags_of(letters) & {"VBZ", "VBD"})
 
 
 def split_title(identifier: str) -> str:

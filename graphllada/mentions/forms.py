@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Container, Iterator
 from functools import lru_cache
 
-from graphllada.english.dates import MONTHS
+from graphllada.english.dates import DAY, MONTHS
 from graphllada.english.demonyms import DEMONYMS
 from graphllada.english.inflection import plural, with_suffix
 from graphllada.english.sentences import capitalised
@@ -19,7 +19,6 @@ SURNAME, DEMONYM = "last word", "demonym"
 _ENDING = re.compile(r" (language|people|music|[A-Z]\.? ?[A-Z]\.?|S\.p\.A\.|Inc\.?|Ltd\.?)$")
 # What a short form may not drop: a numeral, as in "Delta II", or what looks like the rest of a list.
 _TELLING = re.compile(r"\b[IVX]+$|, [^A-Z]| and |,.*,.*,")
-_DAY = re.compile(rf"(\d\d?) ({'|'.join(MONTHS)}) (\d{{4}})")
 _AMOUNT = re.compile(r"(-?)(\d{1,3}(?:,\d{3})+|[1-9]\d*|0)(\.\d+)?( \D.*)?")
 _LONGEST = 200
 """A longer value is prose, and has one form."""
@@ -98,7 +97,7 @@ def _changed(name: str, changes: dict[str, Callable[[str], str]]) -> Iterator[tu
 
 
 def _of_date(name: str) -> Iterator[tuple[Form, str]]:
-    if found := _DAY.fullmatch(name):
+    if (found := DAY.fullmatch(name)) and len(found[3]) == 4:
         day, month, year = found.groups()
         parts = {"day": day, "nth": with_suffix(int(day)), "month": month, "mon": month[:3], "year": year}
         parts |= {"dd": f"{int(day):02}", "mm": f"{MONTHS.index(month) + 1:02}"}

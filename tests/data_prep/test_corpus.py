@@ -7,6 +7,7 @@ from build_corpus import composed, corpus, whole, write
 from composing.clauses import PAST, PERFECT, PLURAL, inflected
 from composing.files import CORPUS, CorpusError, Entry, Fact, read_entries, read_texts
 from composing.held_out import HeldOut, read_tsv, spelling
+from composing.variants import Variants
 from planting.cases import Case, read_judged
 from planting.faults import Planter
 from planting.restating import restatements
@@ -101,3 +102,14 @@ def test_a_wording_gives_other_names_for_its_relation_with_their_direction():
     assert {("supplied", True), ("supplied by", False), ("supplier", False), ("supplier of", True)} <= {
         *restatements(entry)
     }
+
+
+def test_a_coined_number_is_worded_with_its_relations_own_noun_or_unit():
+    variants = Variants(HeldOut([]), random.Random(0))
+    entry = Entry("seats", "person", "count", ("{s} seats {o}",), "here", True, False)
+    coined = {own.relation: own.wordings[0] for own in (variants(entry) for _ in range(1500))}
+    counts = {name: words for name, words in coined.items() if name.endswith("ch count") and "{s} has {o}" in words}
+    volumes = [words for name, words in coined.items() if name.endswith(" m3") and " per " not in name]
+    assert counts and all(words.startswith(f"{{s}} has {{o}} {name[:-6]}") for name, words in counts.items())
+    assert all(words.endswith(("ches", "chs")) for words in counts.values())
+    assert volumes and all(words.endswith("{o} cubic metres") for words in volumes)

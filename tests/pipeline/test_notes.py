@@ -116,6 +116,11 @@ def test_training_follows_the_text_through_qualifiers_and_repeated_values(read):
     [
         ("per:city_of_birth", "city of birth"),
         (":ACTED_IN", "acted in"),
+        (":OWNS", "owns"),
+        ("HAS", "has"),
+        ("CITY", "city"),
+        ("ISBN", "ISBN"),
+        ("VAT", "VAT"),
         ("name:en", "name:en"),
         ("/people/person/place_of_birth", "place of birth"),
         ("/award/nominee/award_nominations./award/nomination/award", "award nominations award"),
