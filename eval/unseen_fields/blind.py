@@ -10,11 +10,11 @@ import argparse
 import csv
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import graphllada
-from graphllada import Graph
+from graphllada import Graph, Result
 from graphllada.graphs.names import plain_triple
 
 HERE = Path(__file__).parent
@@ -42,10 +42,13 @@ def graphs_of(part: str) -> list[Graph]:
 
 def write(part: str, folder: Path, models: Sequence[str]) -> None:
     graphs = graphs_of(part)
-    written = [list(zip(graphs, graphllada.load(name).verbalize(graphs), strict=True)) for name in models]
+    write_sheet(folder, graphs, {name: graphllada.load(name).verbalize(graphs) for name in models})
+
+
+def write_sheet(folder: Path, graphs: Sequence[Graph], systems: Mapping[str, Sequence[Result]]) -> None:
     rng, sheet, key = random.Random(0), list[Sequence[object]](), list[Sequence[object]]()
-    for own in zip(*written, strict=True):
-        for name, (graph, result) in rng.sample(list(zip(models, own, strict=True)), len(models)):
+    for graph, *results in zip(graphs, *systems.values(), strict=True):
+        for name, result in rng.sample(list(zip(systems, results, strict=True)), len(systems)):
             sheet.append((len(sheet) + 1, "; ".join(" | ".join(t.terms) for t in graph.triples), result.text, ""))
             key.append((len(sheet), name, graph.id, int(result.fallback)))
     folder.mkdir(parents=True, exist_ok=True)

@@ -120,7 +120,8 @@ class PassSettings:
     int8: bool = False
     """Multiplies in eight bits, on an x86 CPU."""
     shortlist: Count = 0
-    """Above 0, writes only this many of the backbone's first tokens, those that it was taught, and the prompt's."""
+    """Above 0, writes only this many of the backbone's first tokens, those that it was taught, the prompt's,
+    and those that share a stem with a relation."""
     refresh: Positive = 1
     """Under full attention, computes the prompt and finished blocks once in this many steps. 1 is exact."""
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import permutations
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -11,6 +12,7 @@ import graphllada
 from graphllada.decoding.loop import decode
 from graphllada.decoding.scoring import log_likelihoods
 from graphllada.models.backbones.kernels import Int8Kernel, has_int8
+from graphllada.models.llada.word_families import WordFamilies
 from graphllada.models.sequences.layout import FINISHED, Layout
 from graphllada.settings import CanvasRule, DecodingSettings
 
@@ -119,17 +121,26 @@ def test_the_stale_cache_is_exact_in_each_blocks_first_pass_and_only_then(untrai
 
 def test_a_shortlist_keeps_the_common_words_the_taught_ones_and_each_graphs_own(untrained):
     model, prompts = untrained(**SPELLED)
-    model.taught_tokens = {99}
+    model.taught_tokens, size = {99}, model.vocabulary.size
+    families = WordFamilies(model.backbone, range(size))
     canvas = torch.full((len(prompts), 1), model.vocabulary.mask)
     with torch.no_grad():
         short, whole = (
             denoiser.logits(denoiser.prepare(prompts), canvas, canvas >= 0, slice(0, 1))
-            for denoiser in (model.denoiser(DecodingSettings(shortlist=size)) for size in (30, 0))
+            for denoiser in (model.denoiser(DecodingSettings(shortlist=first)) for first in (30, 0))
         )
     for prompt, own, plain in zip(prompts, short, whole, strict=True):
-        kept = {*range(30), 99, *prompt.tokens, *model.vocabulary.structural} & {*range(model.vocabulary.size)}
+        related = (token for triple in prompt.triples for token in families.of(triple.relation))
+        kept = {*range(30), 99, *prompt.tokens, *related, *model.vocabulary.structural} & {*range(size)}
         assert (own.softmax(0) > 0).nonzero()[:, 0].tolist() == sorted(kept)
         torch.testing.assert_close(own[sorted(kept)], plain[sorted(kept)], atol=1e-4, rtol=1e-4)
+
+
+def test_a_relations_word_family_has_the_tokens_that_share_a_stem_with_it():
+    spelled = [" valves", " value", "valve", " counted", " Valve", " country", " often", " curated", " cure"]
+    families = WordFamilies(SimpleNamespace(decode=lambda tokens: spelled[tokens[0]]), range(1, len(spelled)))
+    assert {spelled[token] for token in families.of("valve count")} == {"valve", " counted", " country"}
+    assert {spelled[token] for token in families.of("curator of")} == {" curated"}
 
 
 def test_the_shortest_shortlist_still_has_the_words_of_a_saved_models_training(toy_model):

@@ -10,6 +10,7 @@ from peft.tuners.lora import Linear as LoraLinear
 from torch import Tensor, nn
 from torch_geometric.nn import Linear as GraphLinear
 
+from graphllada.graphs.clauses import relation_words
 from graphllada.graphs.names import plain_triple
 from graphllada.models.backbones.kernels import (
     Int8Kernel,
@@ -21,6 +22,7 @@ from graphllada.models.backbones.kernels import (
     wide_kernel,
 )
 from graphllada.models.llada.network import LLaDANetwork
+from graphllada.models.llada.word_families import WordFamilies
 from graphllada.models.sequences.layout import Layout
 from graphllada.models.sequences.prompts import Prompt
 from graphllada.models.sequences.vocabulary import IMPOSSIBLE
@@ -50,6 +52,7 @@ class FastPaths:
         self._shortlist: set[int] = set()
         if 0 < shortlist < size and is_plain(self._head):
             self._shortlist = {*range(shortlist), *model.taught_tokens} & {*range(size)}
+        self._families = WordFamilies(model.backbone, {*range(size)} - self._shortlist if self._shortlist else ())
         self._kept = torch.tensor(sorted(self._shortlist), device=model.device) if self._shortlist else slice(None)
         layers = [layer for layer in network.modules() if isinstance(layer, LoraLinear) and is_plain(layer)]
         int8 = int8 and is_plain(self._head)
@@ -76,11 +79,13 @@ class FastPaths:
         return len(self._shortlist) or self._vocabulary.size
 
     def rare_words(self, prompts: Sequence[Prompt]) -> RareWords | None:
-        """A row may always end, and may repeat any token of its own prompt or template."""
+        """A row may always end, repeat any token of its own prompt or template, and inflect its relations' words."""
         if not self._shortlist:
             return None
         vocabulary = self._vocabulary
         own = [{*prompt.tokens, *prompt.given, *prompt.template_tokens, *vocabulary.structural} for prompt in prompts]
+        for tokens, prompt in zip(own, prompts, strict=True):
+            tokens.update(*(self._families.of(relation_words(triple)) for triple in prompt.triples))
         rare = sorted(token for token in set().union(*own) - self._shortlist if 0 <= token < vocabulary.size)
         allowed = [[token in tokens for token in rare] for tokens in own]
         device = self._head.weight.device
