@@ -61,8 +61,7 @@ def test_a_relation_keeps_its_sense_direction_and_time(model, facts, pattern):
 
 
 def test_two_relations_with_one_value_are_both_stated(model):
-    """Unchecked, since the checker doubts this true text on some CPUs."""
-    (result,) = model.verbalize([[("Grieg", "birthPlace", "Bergen"), ("Grieg", "deathPlace", "Bergen")]], check=False)
+    (result,) = model.verbalize([[("Grieg", "birthPlace", "Bergen"), ("Grieg", "deathPlace", "Bergen")]])
     assert "born in Bergen" in result.text and "died in Bergen" in result.text and not result.fallback
 
 

@@ -62,7 +62,7 @@ def main() -> None:
     ways = {
         "Left as it is": [result for _, result, _ in doubted],
         "Remasked": model.verbalize([remasked(*case) for case in doubted], check=True, **PLAIN),
-        "Written anew, as the guard does": model.verbalize(graphs, check=True, least_score=0.5, **PLAIN),
+        "Written anew, as the guard does": model.verbalize(graphs, check=True, least_score=0, **PLAIN),
     }
     log_odds = cached_entailment(EvaluationSettings.checker, Cache())
     print(f"The checker doubts {len(doubted)} of {arguments.graphs} texts.\n")

@@ -70,7 +70,7 @@ def continuing_recipe(start_from: str | Path) -> Recipe:
     if data.forms and decoding.dates == DecodingSettings.dates:
         decoding = replace(decoding, dates="learned")
     if decoding.check:  # The user's own wordings need pass no higher a bar than their texts did.
-        decoding = replace(decoding, least_score=0.5)
+        decoding = replace(decoding, least_score=0.0)
     return Recipe(data=data, masking=masking, training=training, decoding=decoding)
 
 

@@ -28,12 +28,7 @@ def checked(graph, text):
         (INFLUENCED, "Python is influenced by Julia.", ["contradicted"]),
         (INFLUENCED, "Python did not influence Julia.", ["contradicted"]),
         (ADA, "Ada Lovelace was born on December 10, 1815. She was born in London.", ["stated", "stated"]),
-        pytest.param(
-            ADA,
-            "Ada Lovelace was born on December 10, 1815. Her birthplace was London.",
-            ["stated", "stated"],
-            marks=pytest.mark.xfail(reason="The checker's score is so near its threshold that the CPU decides."),
-        ),
+        (ADA, "Ada Lovelace was born on December 10, 1815. Her birthplace was London.", ["stated", "stated"]),
         (ADA, "Ada Lovelace was born in London.", ["stated", "missing"]),
         (ADA, "Ada Lovelace was born on 10 December 1815 and died in London.", ["contradicted", "stated"]),
         (ADA, "Ada Lovelace was born in London on 11 December 1815.", ["stated", "contradicted"]),

@@ -99,8 +99,8 @@ class Checker:
                 contradicted, stated, missing = own
                 best = facts[case][number]
                 if fits and stated > best.score:
-                    best = best._replace(score=stated, sentence=sentence if stated > 0.5 else best.sentence)
-                if fits and contradicted > max(stated, missing) and best.score <= 0.5:
+                    best = best._replace(score=stated, sentence=sentence if stated >= self.threshold else best.sentence)
+                if fits and contradicted > max(stated, missing) and best.score < self.threshold:
                     best = best._replace(otherwise=VERDICTS[0], sentence=sentence)
                 facts[case][number] = best if best.sentence != (0, 0) else best._replace(sentence=sentence)
             for span, probability in zip(question.spans, added, strict=False):

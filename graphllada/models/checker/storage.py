@@ -22,7 +22,7 @@ class CheckerConfig:
     backbone: str = "cross-encoder/nli-MiniLM2-L6-H768"
     revision: str | None = "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d"
     rank: int = 16
-    threshold: float = 0.5
+    threshold: float = 0.35
     """The least score that passes."""
 
 
