@@ -64,7 +64,9 @@ def split_words(identifier: str) -> str:
 
 def _is_word(letters: str) -> bool:
     """Neo4j's OWNS and HAS are words. A shorter noun is as likely to be an acronym, as VAT and RAM are."""
-    return len(letters) > 2 and bool(tags_of(letters) if len(letters) > 3 else tags_of(letters) & {"VBZ", "VBD"})
+    if len(letters) == 3:
+        return bool(tags_of(letters) & {"VBZ", "VBD"})
+    return len(letters) > 3 and bool(tags_of(letters))
 
 
 def split_title(identifier: str) -> str:

@@ -40,6 +40,8 @@ class RareWords:
     tokens: Tensor
     allowed: Tensor
     """`[batch, tokens]`"""
+    head: Kernel
+    """Gives their logits."""
 
 
 class FastPaths:
@@ -89,7 +91,8 @@ class FastPaths:
         rare = sorted(token for token in set().union(*own) - self._shortlist if 0 <= token < vocabulary.size)
         allowed = [[token in tokens for token in rare] for tokens in own]
         device = self._head.weight.device
-        return RareWords(torch.tensor(rare, device=device).long(), torch.tensor(allowed, device=device).bool())
+        ids = torch.tensor(rare, device=device).long()
+        return RareWords(ids, torch.tensor(allowed, device=device).bool(), float_kernel(*self._head_rows(ids)))
 
     def kernels(self, rare: RareWords | None = None, rows: Tensor | None = None) -> dict[nn.Module, Kernel]:
         """`rows` has the batch row of each position that gets logits."""
@@ -99,8 +102,7 @@ class FastPaths:
         def head(states: Tensor) -> Tensor:
             logits = states.new_full((*states.shape[:-1], self._vocabulary.size), IMPOSSIBLE)
             logits[..., self._kept] = self._kernels[self._head](states)
-            own = nn.functional.linear(states, *self._head_rows(rare.tokens))
-            logits[..., rare.tokens] = own.masked_fill(~rare.allowed[rows], IMPOSSIBLE)
+            logits[..., rare.tokens] = rare.head(states).masked_fill(~rare.allowed[rows], IMPOSSIBLE)
             return logits
 
         return self._kernels | {self._head: head}
