@@ -16,7 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 E, LABEL = "http://example.org/", "<http://www.w3.org/2000/01/rdf-schema#label>"
-DRY_RUN = [sys.executable, "-m", "graphllada", "verbalize", "--dry-run"]
+DRY_RUN = [sys.executable, "-m", "graphllada", "verbalize", "--dry-run", "--no-reuse"]
 RDFLIB = [sys.executable, "-c", "import rdflib, sys; rdflib.Graph().parse(sys.argv[1])"]
 Lines = Callable[[int], Iterator[str]]
 

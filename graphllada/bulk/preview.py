@@ -10,12 +10,14 @@ import numpy
 
 from graphllada.graphs.names import one_line
 from graphllada.graphs.triples import Graph, Triple
+from graphllada.models.name_classes import NameClass
 from graphllada.models.storage.config import read_relations, read_settings
 from graphllada.models.storage.shipped import SHIPPED
-from graphllada.pipeline.jobs import KeepJob, QuoteJob
+from graphllada.pipeline.jobs import KeepJob, QuoteJob, WriteJob
 from graphllada.pipeline.pieces import Cutter
 from graphllada.pipeline.presets import decoding_for
 from graphllada.pipeline.results import Result
+from graphllada.pipeline.reuse.shapes import Shaper
 
 if TYPE_CHECKING:
     from graphllada.pipeline.verbalizer import Verbalizer
@@ -23,8 +25,11 @@ if TYPE_CHECKING:
 _HOW = {QuoteJob: ", quoted", KeepJob: ", kept"}
 _SAMPLE = 32
 # The default model's time for a fact, retries included, as the time of so many operations of a matrix product.
-# It lies between that for WebNLG and that for real RDF, which is written again more often.
-_OPERATIONS_PER_FACT = 8e9
+_OPERATIONS_PER_FACT = 1.2e10
+# Classes of names need the model. They multiply the shapes that are counted without them by about this much.
+_SHAPES_BY_CLASS = 4
+# What a fact costs that reuses a draft, to one that is written.
+_REUSED_COST = 0.005
 
 
 @dataclass
@@ -34,6 +39,15 @@ class Preview:
     facts: int
     """That the model would word. A list is one."""
     sample: list[Graph]
+    facts_of_shapes: int | None = None
+    """Under reuse, those of one piece of each shape."""
+
+    @property
+    def work(self) -> float:
+        """In facts that are written."""
+        if self.facts_of_shapes is None:
+            return self.facts
+        return min(self.facts, _SHAPES_BY_CLASS * self.facts_of_shapes + _REUSED_COST * self.facts)
 
 
 def default_cutter(**decoding: Any) -> Cutter:
@@ -49,12 +63,15 @@ def preview(
     previous: Callable[[Graph], Result | None] | None,
 ) -> Preview:
     found, rng, worded = Preview(0, 0, 0, []), random.Random(0), 0
+    shaper, shape_sizes = Shaper(lambda name: NameClass()), dict[int, int]()
     for graph in graphs:
         lines = [one_line(graph.id)]
         for number, job in enumerate(cutter(graph, previous(graph) if previous else None), 1):
             lines.append(f"  piece {number}{_HOW.get(type(job), '')}")
             lines += [f"    {_line(triple)}" for triple in job.triples]
             found.pieces += 1
+            if cutter.reuses and type(job) not in _HOW:
+                shape_sizes[hash(shaper(job)[0]) if isinstance(job, WriteJob) else found.pieces] = len(job.triples)
             if type(job) not in _HOW:
                 found.facts, worded = found.facts + len(job.triples), worded + 1
                 # A reservoir, so that each piece is as likely as any other to be timed.
@@ -62,6 +79,7 @@ def preview(
                     found.sample[place : place + 1] = [Graph(graph.id, job.triples)]
         found.texts += 1
         write("\n".join(lines) + "\n")
+    found.facts_of_shapes = sum(shape_sizes.values()) if cutter.reuses else None
     return found
 
 
@@ -70,10 +88,11 @@ def _line(triple: Triple) -> str:
 
 
 def seconds_by_trial(found: Preview, verbalizer: "Verbalizer", **decoding: Any) -> float:
+    decoding |= {"reuse": False} if decoding.get("reuse") else {}
     verbalizer.prepare(**decoding)
     started = time.perf_counter()
     verbalizer.verbalize(found.sample, **decoding)
-    return (time.perf_counter() - started) * found.facts / max(1, sum(len(graph.triples) for graph in found.sample))
+    return (time.perf_counter() - started) * found.work / max(1, sum(len(graph.triples) for graph in found.sample))
 
 
 def seconds_by_arithmetic(found: Preview) -> float:
@@ -85,7 +104,7 @@ def seconds_by_arithmetic(found: Preview) -> float:
         rows @ weights
         return time.perf_counter() - started
 
-    return found.facts * _OPERATIONS_PER_FACT * min(timed() for _ in range(5)) / (2 * len(rows) * weights.size)
+    return found.work * _OPERATIONS_PER_FACT * min(timed() for _ in range(5)) / (2 * len(rows) * weights.size)
 
 
 def in_words(seconds: float) -> str:

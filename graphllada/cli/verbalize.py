@@ -26,6 +26,7 @@ from graphllada.graphs.readers.reading import STANDARD_INPUT
 from graphllada.models.storage.shipped import DEFAULT_OF_FORMAT_1, files_of_model
 from graphllada.pipeline.results import Result
 from graphllada.processes import Processes, is_main_process, process_count
+from graphllada.settings import DecodingSettings, ModelSettings
 
 if TYPE_CHECKING:
     from graphllada.pipeline.verbalizer import Verbalizer
@@ -126,8 +127,8 @@ def verbalize(
             verbalizer = load()
             if is_format_1:  # An order or a λ did not widen the blocks then.
                 decoding["block"] = verbalizer.settings(**decoding | {"order": None, "lambda_": None}).block
-            elif corpus.ledger.spoken >= _LARGE and verbalizer.model.settings.node_tokens:
-                decoding["reuse"] = verbalizer.settings(**decoding).reuse is not False
+            else:
+                decoding |= _reuse_by_size(corpus, verbalizer.model.settings, verbalizer.settings(**decoding))
             _run(
                 corpus,
                 previous,
@@ -151,6 +152,11 @@ def _inputs(given: list[Path] | None) -> list[Path]:
     return inputs
 
 
+def _reuse_by_size(corpus: Corpus, model: ModelSettings, settings: DecodingSettings) -> dict[str, bool]:
+    is_open = model.node_tokens and settings.reuse is None
+    return {"reuse": True} if is_open and corpus.ledger.spoken >= _LARGE else {}
+
+
 def _ledger(skipped: Path | None, bad: Path | None, stack: ExitStack) -> tuple[Ledger, list[SetAside]]:
     ledger, lists = Ledger(on_bad=(lambda error, record: None) if bad else None), []
     if skipped and is_main_process():
@@ -167,7 +173,9 @@ def _dry_run(
 ) -> None:
     from graphllada.bulk import preview
 
-    cutter = verbalizer.cutter(**decoding) if verbalizer else preview.default_cutter(**decoding)
+    cutter_for = verbalizer.cutter if verbalizer else preview.default_cutter
+    cutter = cutter_for(**decoding)
+    cutter = cutter_for(**decoding | _reuse_by_size(corpus, cutter.model, cutter.decoding))
     found = preview.preview(corpus, cutter, sys.stdout.write if is_main_process() else len, previous)
     sys.stdout.flush()
     if verbalizer:

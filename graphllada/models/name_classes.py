@@ -5,18 +5,21 @@ A linear probe reads that off a backbone's embeddings of the name. train/name_cl
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from safetensors.numpy import load_file
 
-from graphllada.models.graph_model import GraphModel
 from graphllada.models.storage.shipped import NAME_CLASSES
+
+if TYPE_CHECKING:  # A dry run counts shapes without importing torch.
+    from graphllada.models.graph_model import GraphModel
 
 TRAITS = ("person", "plural", "the", "a")
 # A missing "the" reads better than a wrong one.
 _LEAST_LOGITS = np.array([0.0, 0.5, 0.5, 0.0])
 _MOST_TOKENS = 16
+_ROWS_AT_ONCE = 4096
 
 
 class NameClass(NamedTuple):
@@ -36,13 +39,14 @@ def features(table: np.ndarray, tokens: Sequence[int]) -> np.ndarray:
     return np.stack([rows[0], rows[-1], rows.mean(0)])
 
 
-def name_classifier(model: GraphModel) -> Callable[[str], NameClass]:
+def name_classifier(model: "GraphModel") -> Callable[[str], NameClass]:
     """With a backbone that has no probe, every name is a singular thing with no article."""
     if model.settings.family_name != "llada" or not (path := probe_file(model.settings.backbone)).is_file():
         return lambda name: NameClass()
     probe = load_file(path)
     # Each token's share of every logit, in float64 so that no machine's order of summing turns a class.
-    table = model.embeddings.weight.detach().cpu().double().numpy() @ probe["weight"].astype(np.float64)
+    weight, parts = probe["weight"].astype(np.float64), model.embeddings.weight.detach().split(_ROWS_AT_ONCE)
+    table = np.concatenate([part.cpu().double().numpy() @ weight for part in parts])
 
     def class_of(name: str) -> NameClass:
         shares = features(table, model.prompter.name_tokens(name)).reshape(3, 3, len(TRAITS))

@@ -51,6 +51,10 @@ class Cutter:
             return [FillJob(own, people, template, graph.place), *free(others)]
         return [FillJob(own, people, template, graph.place, left_over=others)]
 
+    @property
+    def reuses(self) -> bool:
+        return bool(self.decoding.reuse and self.model.node_tokens)
+
     @cached_property
     def _known(self) -> Relations:
         return Relations(self.relations, self.decoding.strict_rdf)
@@ -83,7 +87,10 @@ class Cutter:
                 opens = triple.subject == triples[0].subject and len(triple.object.name) <= _LONGEST_OPENING
                 (opening if opens else closing).append(QuoteJob((triple,)))
         listed = with_lists(facts, self.decoding.lists, None if node_tokens else _LONGEST_SPELLED_LIST)
-        pieces = cut(listed, self.model.piece_triples, self.decoding.piece)
+        limit = self.model.piece_triples
+        if self.reuses:  # Each further fact in a piece multiplies the number of shapes.
+            limit = min(limit, self.decoding.piece or limit)
+        pieces = cut(listed, limit, self.decoding.piece)
         return [*opening, *(job(part) for piece in pieces for part in self._short(piece)), *closing]
 
     def _is_worded(self, prose: Triple) -> bool:

@@ -60,7 +60,7 @@ class CuttingSettings:
     lists: Count = 4
     """This many values of one relation, or more, become one list. 0 makes no lists."""
     piece: Count = 4
-    """A graph that must be cut is cut into pieces of at most this many facts. 0 is as many as the model takes."""
+    """The most facts in a piece of a large graph, or with reuse, of any. 0 is as many as the model takes."""
     quote_prose: bool = False
     """Quotes a description or a long value even if the model was trained on its relation."""
 

@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 from toy import as_json_lines, toy_corpus
 
 import graphllada
+from graphllada import Graph
+from graphllada.bulk.preview import default_cutter, preview
 from graphllada.graphs.cutting import with_lists
 from graphllada.graphs.names import plain_triple
 from graphllada.models.name_classes import NameClass
@@ -13,6 +15,7 @@ from graphllada.pipeline.jobs import WriteJob
 from graphllada.pipeline.reuse.shapes import Shaper, stand_in
 
 GRAPHS = toy_corpus(24, seed=5)
+FIVE = ("feeds", "pays", "joins", "follows", "serves")
 NAMES = st.text(st.characters(categories=["L", "N", "P"]), min_size=1, max_size=12).filter(
     lambda n: n.lower() not in ("yes", "no", "true", "false")
 )
@@ -92,3 +95,22 @@ def test_a_large_input_reuses_drafts_and_says_so(run, write, toy_model, monkeypa
     status, out, err = run("verbalize", path, "--model", toy_model, "--to", "jsonl", *flags)
     assert status == 0 and ("90.0% reused a draft" in err) == ("--no-reuse" in err) == reuses
     assert len({json.loads(line)["text"] for line in out.splitlines()}) == 1
+
+
+@pytest.mark.parametrize(("flags", "pieces"), [([], 2), (["--no-reuse"], 1), (["--piece", "0"], 1)])
+def test_under_reuse_a_small_graph_is_cut_too_as_a_dry_run_shows(run, write, toy_model, monkeypatch, flags, pieces):
+    monkeypatch.setattr("graphllada.cli.verbalize._LARGE", 5)
+    path = write("a.jsonl", json.dumps({"triples": [["Oslo", relation, relation[::-1]] for relation in FIVE]}))
+    status, out, _ = run("verbalize", path, "--dry-run", *flags)
+    assert status == 0 and out.count("  piece ") == pieces
+    record = json.loads(run("verbalize", path, "--model", toy_model, "--to", "jsonl", "--no-guard", *flags)[1])
+    assert len(record["pieces"]) == pieces
+
+
+def test_a_dry_run_expects_less_work_only_where_shapes_repeat():
+    def work(relations, **decoding):
+        graphs = [Graph(str(n), (plain_triple(f"Town {n}", own, "Oslo"),)) for n, own in enumerate(relations)]
+        return preview(graphs, default_cutter(**decoding), len, None).work
+
+    assert work(["feeds"] * 500, reuse=True) < 10
+    assert work(["feeds"] * 500) == work([f"feeds{n}" for n in range(500)], reuse=True) == 500
