@@ -16,6 +16,7 @@ CANDIDATES: dict[str, dict[str, Any]] = {
     "no-guard": {"guard": False, "lists": 4},
     "lists-4": {"lists": 4},
     "lists-2": {"lists": 2},
+    **{f"least-score-{score}": {"least_score": score} for score in (0.6, 0.85, 0.95)},
 }
 
 

@@ -17,6 +17,7 @@ from blind import write_sheet
 import graphllada
 from graphllada import Graph, Triple
 from graphllada.graphs.corpus import read_graphs
+from graphllada.graphs.cutting import unlisted
 from graphllada.models.name_classes import name_classifier
 from graphllada.pipeline.jobs import WriteJob
 from graphllada.pipeline.reuse.shapes import Shape, Shaper
@@ -24,10 +25,10 @@ from graphllada.pipeline.verbalizer import Verbalizer
 
 
 def reusing_pieces(model: Verbalizer, graphs: Iterable[Graph], count: int) -> list[tuple[Triple, ...]]:
-    cutter, shaper, rng = model.cutter(), Shaper(name_classifier(model.model)), random.Random(0)
+    cutter, shaper, rng = model.cutter(reuse=True), Shaper(name_classifier(model.model)), random.Random(0)
     by_shape = defaultdict[Shape, dict[tuple[Triple, ...], None]](dict)
     for job in (own for graph in graphs for own in cutter(graph) if isinstance(own, WriteJob)):
-        by_shape[shaper(job)[0]][job.triples] = None
+        by_shape[shaper(job)[0]][tuple(fact for own in job.triples for fact in unlisted(own))] = None
     shared = [list(pieces) for pieces in by_shape.values() if len(pieces) > 1]
     return [rng.choice(pieces) for pieces in rng.sample(shared, min(count, len(shared)))]
 

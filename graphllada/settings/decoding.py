@@ -41,7 +41,7 @@ class GuardSettings:
     """Has the model write a failing text again before a plain sentence is used. By default, unless retries is 0."""
     check: bool = False
     """Has the checker read each text against its facts. The default model has it on."""
-    least_score: Share = 0.95
+    least_score: Share = 0.85
     """A draft that the checker scores lower is written again. Lower is faster, freer and less faithful."""
     check_relations: bool | None = None
     """Checks by patterns that an unfamiliar relation has its own words. By default, if literal is above 0."""

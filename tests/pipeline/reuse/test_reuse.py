@@ -37,6 +37,8 @@ def shape_of(*facts):
         ("Oslo", "Rome", True),
         ("12 kg", "7.5 kg", True),
         ("1815-12-10", "2001-01-02", True),
+        ("Dock 4", "Aero Mini X2", True),
+        ("Oslo", "Dock 4", False),
         ("Oslo", "Bob", False),
         ("Oslo", "Alps", False),
         ("Oslo", "The Hague", False),
