@@ -65,13 +65,20 @@ def test_two_relations_with_one_value_are_both_stated(model):
     assert "born in Bergen" in result.text and "died in Bergen" in result.text and not result.fallback
 
 
-def test_a_given_wording_is_followed_and_keeps_its_own_subject(model):
+def sold_as(model, wording):
     facts = ("Aero X2", "seller", "Klang Shop"), ("Aero X2", "weight", "250 g")
-    (result,) = model.verbalize([facts], reword={"seller": "You can buy {s} from {o}"})
-    assert re.search(r"[Yy]ou can buy (the )?(Aero X2|it) from (the )?Klang Shop[.,]", result.text)
-    assert "250 g" in result.text
-    if result.fallback:
-        pytest.xfail("The model does not follow this wording, so a plain sentence has to.")
+    return model.verbalize([facts], reword={"seller": wording})[0]
+
+
+@pytest.mark.parametrize("wording", ["You can buy {s} from {o}", "Order {s} from {o}", "Ask {o} about {s}"])
+def test_a_given_wording_is_followed_and_keeps_its_own_subject(model, wording):
+    text, sentence = sold_as(model, wording).text, wording.format(s="(the )?(Aero X2|it)", o="(the )?Klang Shop")
+    assert re.search(f"{sentence}[.,]", text, re.IGNORECASE) and "250 g" in text
+
+
+def test_the_model_joins_a_given_wording_to_other_facts(model):
+    result = sold_as(model, "{s} is on sale at {o}")
+    assert "is on sale at" in result.text and result.text.count("Aero X2") == 1 and not result.fallback
 
 
 @pytest.mark.parametrize(("name", "least"), [("default", 35), ("webnlg", 45)])
@@ -80,9 +87,7 @@ def test_dev_graphs_get_good_text_with_no_guessed_gender(data, name, least):
     results = graphllada.load(name).verbalize(graphs)
     assert score([own.text for own in results], graphs).bleu > least
     assert not [own for own in results if re.search(r"\b(he|she|his|her)\b", own.text, re.IGNORECASE)]
-    if 6 <= (plain := sum(own.fallback for own in results)) < 12 and name == "default":
-        pytest.xfail("The checker is unsure of many true paraphrases, such as “is in” for `country`.")
-    assert plain < 6
+    assert sum(own.fallback for own in results) < 6
 
 
 def test_they_are_small_and_have_their_recipes_settings(model):
@@ -116,7 +121,6 @@ def test_a_template_gets_its_true_filling_or_is_flagged(model):
     assert unsupported.checks == ("failed",)
 
 
-@pytest.mark.xfail(reason="The checker gives this false text a score of 0.67.")
 def test_a_template_about_kin_is_flagged_for_an_employer(model):
     (result,) = model.verbalize([[("Ada Lovelace", "employer", "Lord Byron")]], template="{} was the daughter of {}.")
     assert result.checks == ("failed",)

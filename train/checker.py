@@ -97,6 +97,7 @@ def main() -> None:
     parser.add_argument("-o", "--output", type=Path, required=True)
     parser.add_argument("--backbone", help="Another RoBERTa than the shipped checker's.")
     parser.add_argument("--from", dest="start", type=Path, help="A checker's folder to continue from.")
+    parser.add_argument("--keep", type=float, default=0.0, help="The share of that one's weights in the result.")
     parser.add_argument("--seed", type=int, default=0, help="Of the order of the cases.")
     parser.add_argument("--steps", type=int, default=3000)
     parser.add_argument("--learning-rate", type=float, default=8e-4)
@@ -105,9 +106,10 @@ def main() -> None:
     torch.manual_seed(0)
     device, checkpoint = usable_device(), arguments.output / "checkpoint.safetensors"
     network = CheckerNetwork(locate(config.backbone, config.revision), config.rank, device)
-    first = 0
-    if arguments.start:
-        network.load_state_dict(load_file(arguments.start / WEIGHTS), strict=False)
+    if arguments.keep and not arguments.start:
+        parser.error("--keep has no effect without --from")
+    first, earlier = 0, load_file(arguments.start / WEIGHTS) if arguments.start else {}
+    network.load_state_dict(earlier, strict=False)
     if checkpoint.exists():  # The optimizer's moments start afresh.
         saved = load_file(checkpoint)
         first = int(saved.pop("step"))
@@ -127,6 +129,9 @@ def main() -> None:
         optimizer.step()
         optimizer.zero_grad()
         losses.append(loss.item())
+        if step == arguments.steps:
+            for name in earlier:
+                weights[name].data.lerp_(earlier[name].to(weights[name]), arguments.keep)
         if step % 100 == 0 or step == arguments.steps:
             state = weights_file({**weights, "step": torch.tensor(step)}, torch.float32)
             write_atomically(arguments.output, checker_files(network, config) | {checkpoint.name: state})

@@ -27,7 +27,7 @@ _SAMPLE = 32
 # The default model's time for a fact, retries included, as the time of so many operations of a matrix product.
 _OPERATIONS_PER_FACT = 1.2e10
 # Classes of names need the model. They multiply the shapes that are counted without them by about this much.
-_SHAPES_BY_CLASS = 4
+_SHAPES_BY_CLASS = 2
 # What a fact costs that reuses a draft, to one that is written.
 _REUSED_COST = 0.005
 

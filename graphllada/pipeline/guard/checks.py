@@ -14,8 +14,7 @@ from graphllada.graphs.triples import Triple, facts_per_node
 from graphllada.mentions.finding import Mention
 from graphllada.pipeline.jobs import Problem
 
-# One word before the subject's slot is its determiner.
-_OWN_SUBJECT = re.compile(r"(\S+ ){2,}\{s\}")
+_OWN_SUBJECT = re.compile(r"(?!(the|an?) \{s\})(\S+ )+\{s\}", re.IGNORECASE)
 
 
 def find_problems(
@@ -67,9 +66,14 @@ def repeated_nodes(mentions: Sequence[Mention], triples: Sequence[Triple]) -> li
 
 
 def unfollowed_clauses(text: str, triples: Sequence[Triple]) -> Iterator[Problem]:
-    """A given wording may change its tense, number and articles, but must keep its words."""
-    for triple in triples:
-        if triple.clause and not has_words_of(triple, text):
+    """A given wording may change its tense, number and articles, but must keep its words.
+
+    Those that open it may change only in number, or "Ask {o} about {s}" would pass as "{o} is asked about {s}".
+    """
+    words = set(re.findall(r"\w+", text.lower()))
+    for triple in (own for own in triples if own.clause):
+        opening = content_words(triple.clause.partition("{")[0], generic=True)
+        if not has_words_of(triple, text) or any(words.isdisjoint({word, f"{word}s"}) for word in opening):
             yield Problem(f"does not follow the wording “{triple.clause}”", triple)
 
 

@@ -24,7 +24,6 @@ _STAND_INS = {
     "the things": "Valmora Islands|Kestrin Rovers|Orlane Hills|Brixa Games|Tessaly Alps|Dunmore Giants",
     "titled": "The Long Road|The Glass Hour|The Red Door|The Last Light|The Open Sea|The Far Shore",
     "code": "KX-204|B7713|TR-58|M4410|QZ-9|H2036|VN-77|D9152",
-    "numbered": "Valmora 7|Kestrin 12|Orlane 3|Brixa 20|Tessaly 9|Dunmore 41|Halvern 5|Quorra 16",
     # Real words would bring their own sense, and "is a standard" would become "is a black".
     "word": "velmar|tessil|orlen|brixal|quelm|dunnet|halven|kestal",
     "words": "sensors|filters|valves|panels|cables|brackets|reports|samples",
@@ -116,8 +115,8 @@ class Shaper:
             return "titled"
         if " " not in name and re.search(r"[\d_/@]", name):
             return "code"
-        if name[-1:].isdigit():
-            return "numbered"
+        if name[-1:].isdigit():  # The probe, which reads a name's last token, would class these at random.
+            return "thing"
         found = self._class_of(name)
         if name.islower():
             return "words" if found.plural else "a word" if found.a else "the word" if found.the else "word"

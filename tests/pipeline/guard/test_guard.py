@@ -11,7 +11,7 @@ from toy import random_model, toy_corpus, triples
 import graphllada
 from graphllada.graphs.triples import nodes_of
 from graphllada.mentions.finding import find_mentions
-from graphllada.pipeline.guard.checks import find_problems, misjoined_clauses, repeated_nodes
+from graphllada.pipeline.guard.checks import find_problems, misjoined_clauses, repeated_nodes, unfollowed_clauses
 from graphllada.pipeline.guard.relations import Relations
 from graphllada.pipeline.people import people_of
 from graphllada.pipeline.verbalizer import Verbalizer
@@ -195,6 +195,7 @@ def test_a_given_gender_is_used_where_no_one_else_could_be_meant(model, gender, 
     ("clause", "text", "fails"),
     [
         ("You can buy {s} from {o}", "You can buy Aero from Klang and weighs 250 g.", True),
+        ("Order {s} from {o}", "Order Aero from Klang and weighs 250 g.", True),
         ("{o} sells {s}", "Klang sells Aero and weighs 250 g.", True),
         ("You can buy {s} from {o}", "You can buy Aero from Klang. It weighs 250 g.", False),
         ("You can buy {s} from {o}", "You can buy Aero from Klang, and Aero weighs 250 g.", False),
@@ -206,3 +207,19 @@ def test_a_wording_with_its_own_subject_shares_it_with_no_other_fact(clause, tex
     sold, weight = triples(("Aero", "seller", "Klang"), ("Aero", "weight", "250 g"))
     facts = [replace(sold, clause=clause), weight]
     assert bool(list(misjoined_clauses(text, find_mentions(nodes_of(facts), text), facts))) == fails
+
+
+@pytest.mark.parametrize(
+    ("clause", "text", "fails"),
+    [
+        ("Ask {o} about {s}", "Klang is asked about Aero.", True),
+        ("Order {s} from {o}", "Aero can be ordered from Klang.", True),
+        ("Order {s} from {o}", "Aero is light, and you can order it from Klang.", False),
+        ("The seller of {s} is {o}", "Aero's sellers were Klang and Dax.", False),
+        ("{s} sells through {o}", "Aero was selling through Klang.", False),
+        ("{s} sells through {o}", "Aero is at Klang.", True),
+    ],
+)
+def test_a_wording_may_change_its_tense_and_number_but_not_its_opening(clause, text, fails):
+    (sold,) = triples(("Aero", "seller", "Klang"))
+    assert bool(list(unfollowed_clauses(text, [replace(sold, clause=clause)]))) == fails

@@ -27,7 +27,7 @@ def model(toy_model):
 
 
 def shape_of(*facts):
-    shaper = Shaper(lambda name: NameClass(person=name in ("Ann", "Bob"), the=name == "Alps", plural=name == "Alps"))
+    shaper = Shaper(lambda name: NameClass(person=name in ("Ann", "Bob"), the="Alps" in name, plural="Alps" in name))
     return shaper(WriteJob(tuple(with_lists([plain_triple(*fact) for fact in facts], 2)), {}))[0]
 
 
@@ -37,8 +37,7 @@ def shape_of(*facts):
         ("Oslo", "Rome", True),
         ("12 kg", "7.5 kg", True),
         ("1815-12-10", "2001-01-02", True),
-        ("Dock 4", "Aero Mini X2", True),
-        ("Oslo", "Dock 4", False),
+        ("Oslo", "Alps 4", True),
         ("Oslo", "Bob", False),
         ("Oslo", "Alps", False),
         ("Oslo", "The Hague", False),
