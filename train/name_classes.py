@@ -25,6 +25,8 @@ def labelled_names(rng: random.Random) -> list[Name]:
     ends = [(e.subjects, e.subject_is_person) for e in corpus()[0]] + [
         (e.objects, e.object_is_person) for e in corpus()[0]
     ]
+    for path in sorted(CORPUS.glob("name-classes/*.txt")):
+        ends += [(pool, kind.startswith("person")) for kind, pool in read_kinds(path).items()]
     pools = [(pool, person) for pool, person in dict.fromkeys(ends) if isinstance(pool, tuple)]
     drawn = [names.draw((written,), bool(person)) for pool, person in pools for written in pool]
     found = {name.bare: name for name in [*drawn, *(names.draw("person") for _ in range(1500))]}

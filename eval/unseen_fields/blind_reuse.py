@@ -24,8 +24,10 @@ from graphllada.pipeline.reuse.shapes import Shape, Shaper
 from graphllada.pipeline.verbalizer import Verbalizer
 
 
-def reusing_pieces(model: Verbalizer, graphs: Iterable[Graph], count: int) -> list[tuple[Triple, ...]]:
-    cutter, shaper, rng = model.cutter(reuse=True), Shaper(name_classifier(model.model)), random.Random(0)
+def reusing_pieces(
+    model: Verbalizer, graphs: Iterable[Graph], count: int, rng: random.Random
+) -> list[tuple[Triple, ...]]:
+    cutter, shaper = model.cutter(reuse=True), Shaper(name_classifier(model.model))
     by_shape = defaultdict[Shape, dict[tuple[Triple, ...], None]](dict)
     for job in (own for graph in graphs for own in cutter(graph) if isinstance(own, WriteJob)):
         by_shape[shaper(job)[0]][tuple(fact for own in job.triples for fact in unlisted(own))] = None
@@ -44,11 +46,12 @@ def main() -> None:
     parser.add_argument("graphs", type=Path, nargs="+")
     parser.add_argument("-o", "--output", type=Path, required=True)
     parser.add_argument("--pieces", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=1, help="0 is for choosing settings.")
     arguments = parser.parse_args()
     model, pieces = graphllada.load(), list[tuple[Triple, ...]]()
     for done, path in enumerate(arguments.graphs):
         share = (arguments.pieces - len(pieces)) // (len(arguments.graphs) - done)
-        pieces += reusing_pieces(model, read_graphs(path, split="dev"), share)
+        pieces += reusing_pieces(model, read_graphs(path, split="dev"), share, random.Random(arguments.seed))
     graphs = [Graph(str(number), piece) for number, piece in enumerate(pieces, 1)]
     systems = {"reuse": model.verbalize(graphs, reuse=True), "no reuse": model.verbalize(graphs, reuse=False)}
     write_sheet(arguments.output, [replace(g, triples=tuple(map(named, g.triples))) for g in graphs], systems)

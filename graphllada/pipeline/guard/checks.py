@@ -46,6 +46,9 @@ def find_problems(
     for word in GENDERED.finditer(own):
         if word[0].lower() not in supported and not any(start <= word.start() < end for start, end in fixed):
             yield Problem(f"says “{word[0]}”, but the graph gives no such gender")
+    # The model reads only the start of a name, and may close a bracket that opens there.
+    if not fixed and own.count(")") > own.count("(") + sum(relation_words(t).count(")") for t in triples):
+        yield Problem("closes a bracket that it did not open")
 
     booleans = [triple for triple in triples if triple.object.implied]
     denials = sum(triple.object.name == "no" and not is_familiar(triple.relation) for triple in booleans)

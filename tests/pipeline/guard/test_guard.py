@@ -64,6 +64,8 @@ def model(toy_model):
         ("Ann, also known as Bea, was born in Oslo.", [("Ann", "also known as", "Bea")], None),
         ("The artist of Ann, Bob, was born in Oslo.", [("Ann", "artist", "Bob")], "gives other facts"),
         ("Ann was born in Oslo and in Lee.", [("Ann", "birth name", "Lee")], "does not state the relation"),
+        ("Ann was born in Oslo).", [], "closes a bracket"),
+        ("Ann (who was born in Oslo) likes Bob :).", [("Ann", "likes", "Bob :)")], None),
         ("Ann was born in Oslo. Ann's sport is a sport like Judo.", [("Ann", "sport", "Judo")], "repeats words"),
     ],
 )
