@@ -1,6 +1,6 @@
 """Whole runs of `verbalize` on large inputs, with drafts reused, beside T5-base in CTranslate2 on the same pieces.
 
-python eval/speed/bulk.py [GRAPH ...] [--catalogue FACTS]
+python eval/speed/bulk.py [GRAPH ...] [--catalogue FACTS] [--shares GRAPH ...]
 
 T5 writes a sample of the pieces, each to the length of our text for it, and its time is scaled to all. Run nothing else
 meanwhile.
@@ -20,8 +20,12 @@ from tempfile import TemporaryDirectory
 
 from speed import measure, t5_jobs
 
+import graphllada
 from graphllada import Graph
 from graphllada.graphs.names import plain_triple
+from graphllada.models.name_classes import name_classifier
+from graphllada.pipeline.jobs import WriteJob
+from graphllada.pipeline.reuse.shapes import Shaper
 
 THREADS, SAMPLE = 2, 192
 WORDS = "Aero Nova Terra Luma Vento Orbit Pixel Summit Delta Echo Flux Halo Kite Maple Onyx Quartz".split()  # noqa: SIM905
@@ -71,10 +75,19 @@ def sample_of_pieces(records: Path) -> tuple[list[Graph], int, int]:
     return sample, pieces, facts
 
 
+def print_share(path: Path) -> None:
+    model, graphs = graphllada.load(), graphllada.read(path)
+    cutter, shaper = model.cutter(reuse=True), Shaper(name_classifier(model.model))
+    shapes = [shaper(job)[0] for graph in graphs for job in cutter(graph) if isinstance(job, WriteJob)]
+    facts = sum(len(graph.triples) for graph in graphs)
+    print(f"| {path.name} | {facts:,} | {len(shapes):,} | {1 - len(set(shapes)) / len(shapes):.1%} | | | |")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("graphs", type=Path, nargs="*")
     parser.add_argument("--catalogue", type=int, default=0, help="Adds a made-up catalogue of this many facts.")
+    parser.add_argument("--shares", type=Path, nargs="+", default=[], help="Inputs whose shapes are only counted.")
     parser.add_argument("--t5-base", default="google-t5/t5-base")
     arguments = parser.parse_args()
     os.environ["OMP_NUM_THREADS"] = str(THREADS)
@@ -102,6 +115,8 @@ def main() -> None:
             job = t5_jobs(f"T5-{number}", arguments.t5_base, sample, Path(scratch))[f"T5-{number}, CTranslate2 int8"]
             ratio = measure(job | {"threads": THREADS})["seconds"] * pieces / len(sample) / seconds
             print(f"| {path.name} | {facts:,} | {pieces:,} | {share} | {seconds / 60:.1f} | {peak:.2f} | {ratio:.0f} |")
+    for path in arguments.shares:
+        print_share(path)
 
 
 if __name__ == "__main__":
