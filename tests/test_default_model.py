@@ -115,15 +115,10 @@ def test_it_writes_around_fixed_text(model, template, text):
 
 
 def test_a_template_gets_its_true_filling_or_is_flagged(model):
-    graphs = [[("Ada Lovelace", relation, "Lord Byron")] for relation in ("father", "rival")]
-    true, unsupported = model.verbalize(graphs, template="{} was the daughter of {}.")
+    graphs = [[("Ada Lovelace", relation, "Lord Byron")] for relation in ("father", "rival", "employer")]
+    true, rival, employer = model.verbalize(graphs, template="{} was the daughter of {}.")
     assert (true.text, true.problems) == ("Ada Lovelace was the daughter of Lord Byron.", ())
-    assert unsupported.checks == ("failed",)
-
-
-def test_a_template_about_kin_is_flagged_for_an_employer(model):
-    (result,) = model.verbalize([[("Ada Lovelace", "employer", "Lord Byron")]], template="{} was the daughter of {}.")
-    assert result.checks == ("failed",)
+    assert rival.checks == employer.checks == ("failed",)
 
 
 def test_names_are_told_apart_for_reuse(model):

@@ -70,9 +70,9 @@ def preview(
             lines.append(f"  piece {number}{_HOW.get(type(job), '')}")
             lines += [f"    {_line(triple)}" for triple in job.triples]
             found.pieces += 1
-            if cutter.reuses and type(job) not in _HOW:
-                shape_sizes[hash(shaper(job)[0]) if isinstance(job, WriteJob) else found.pieces] = len(job.triples)
             if type(job) not in _HOW:
+                if cutter.reuses:  # A template shares no draft, so it counts as a shape of its own.
+                    shape_sizes[hash(shaper(job)[0]) if isinstance(job, WriteJob) else found.pieces] = len(job.triples)
                 found.facts, worded = found.facts + len(job.triples), worded + 1
                 # A reservoir, so that each piece is as likely as any other to be timed.
                 if (place := worded - 1 if worded <= _SAMPLE else rng.randrange(worded)) < _SAMPLE:
@@ -88,7 +88,8 @@ def _line(triple: Triple) -> str:
 
 
 def seconds_by_trial(found: Preview, verbalizer: "Verbalizer", **decoding: Any) -> float:
-    decoding |= {"reuse": False} if decoding.get("reuse") else {}
+    if decoding.get("reuse"):  # `work` allows for it already.
+        decoding["reuse"] = False
     verbalizer.prepare(**decoding)
     started = time.perf_counter()
     verbalizer.verbalize(found.sample, **decoding)

@@ -73,8 +73,8 @@ def unfollowed_clauses(text: str, triples: Sequence[Triple]) -> Iterator[Problem
 
     Those that open it may change only in number, or "Ask {o} about {s}" would pass as "{o} is asked about {s}".
     """
-    words = set(re.findall(r"\w+", text.lower()))
     for triple in (own for own in triples if own.clause):
+        words = set(re.findall(r"\w+", text.lower()))
         opening = content_words(triple.clause.partition("{")[0], generic=True)
         if not has_words_of(triple, text) or any(words.isdisjoint({word, f"{word}s"}) for word in opening):
             yield Problem(f"does not follow the wording “{triple.clause}”", triple)
