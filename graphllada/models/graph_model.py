@@ -171,7 +171,13 @@ class GraphModel(nn.Module, ABC):
         words = [
             sorted(set(self.prompter.name_tokens(relation_words(triple)))) for triples in graphs for triple in triples
         ]
-        bonuses = [[[literal * (triple.relation not in familiar)] for triple in triples] for triples in graphs]
+        bonuses = [
+            [
+                [literal * (triple.relation not in familiar) if own.literal is None else own.literal]
+                for triple in own.triples
+            ]
+            for own in prompts
+        ]
         return EncodedGraphs(
             states=in_rows(states, nodes),
             embeddings=embeddings,

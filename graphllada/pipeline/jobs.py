@@ -62,6 +62,8 @@ class WriteJob:
     """See `people_of`. Of the whole graph."""
     out_of_domain: bool = False
     """Whether its graph is unlike those that the model was trained on."""
+    literal: float | None = None
+    """In a retry, its prompts'."""
 
 
 @dataclass(frozen=True)

@@ -24,10 +24,11 @@ from graphllada.models.storage.sending import Packed, packed, unpacked
 from graphllada.models.threads import Threads
 from graphllada.pipeline.finishing import with_forms, with_repairs
 from graphllada.pipeline.guard.rewriting import Guard
+from graphllada.pipeline.guard.tasks import Underway
 from graphllada.pipeline.infilling.filling import canvases, fill
 from graphllada.pipeline.infilling.scoring import Score, score_texts
 from graphllada.pipeline.inputs import as_graphs, take_reading
-from graphllada.pipeline.jobs import FillJob, Job, KeepJob, Passage
+from graphllada.pipeline.jobs import FillJob, Job, KeepJob, Passage, Write, WriteJob
 from graphllada.pipeline.people import people_of
 from graphllada.pipeline.pieces import Cutter
 from graphllada.pipeline.presets import decoding_for, idle_settings
@@ -126,6 +127,25 @@ class Verbalizer:
         """
         return self._results(as_graphs(graphs, take_reading(decoding)), decoding, trace, earlier, _FIRST_PIECES)
 
+    def advance(self, graphs: Sequence[Underway], **decoding: Any) -> list[Result | None]:
+        """One attempt at every piece that waits for one. Gives None for a graph that needs another call.
+
+        Graphs may join between calls, so that a server's batches stay full while a few texts are written again.
+        """
+        guard, cutter = self.prepare(**decoding), self.cutter(**decoding)
+        for own in graphs:
+            if own.tasks is None:
+                jobs = [] if cutter.reuses else cutter(own.graph)
+                own.tasks = [guard.begin(job) for job in jobs if isinstance(job, WriteJob)]
+        with self._turn():
+            guard.advance([task for own in graphs for task in own.tasks or ()])
+        done = [own for own in graphs if own.result is None and all(task.is_done for task in own.tasks or ())]
+        passages = (guard.passages(task) for own in done for task in own.tasks or ())
+        results = self._results([own.graph for own in done], decoding, freely=lambda own: [*islice(passages, len(own))])
+        for own, result in zip(done, results, strict=True):
+            own.result = result
+        return [own.result for own in graphs]
+
     def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
         with self._lock:
             save_model(self.model, self.decoding, Path(folder), overwrite)
@@ -153,7 +173,7 @@ class Verbalizer:
     def shape_drafts(self, **decoding: Any) -> ShapeDrafts | None:
         """The drafts that are reused under these settings, if any are. Only the latest settings' are kept."""
         settings = replace(self.settings(**decoding), template=None, dates=DecodingSettings.dates, forms=True)
-        if not (settings.reuse and self.model.settings.node_tokens):
+        if not self.cutter(**decoding).reuses:
             return None
         with self._lock:
             if settings not in self._shapes:
@@ -182,6 +202,7 @@ class Verbalizer:
         trace: bool = False,
         previous: Callable[[Graph], Result | None] | None = None,
         first: int | None = None,
+        freely: Write | None = None,
     ) -> Iterator[Result]:
         """The `first` pieces are written by themselves, so that some results come soon."""
         guard, cutter = self.prepare(**decoding), self.cutter(**decoding)
@@ -196,7 +217,7 @@ class Verbalizer:
                 yield from own
 
         shapes = self.shape_drafts(**decoding)
-        freely = partial(shapes.passages, guard.write_freely, trace) if shapes else None
+        freely = partial(shapes.passages, guard.write_freely, trace) if shapes else freely
         waiting, at_once = jobs(), _PIECES_WITH_REUSE if shapes else _BATCHES_AT_ONCE * guard.writer.batch_size
         sizes = chain([min(first, guard.writer.batch_size)] if first else [], repeat(at_once))
         written: deque[list[Passage]] = deque()

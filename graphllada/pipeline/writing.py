@@ -8,7 +8,7 @@ from functools import cache
 from graphllada.decoding.constraints import BlankCoverage, Constraint, Coverage
 from graphllada.decoding.loop import Decoded, decode
 from graphllada.graphs.cutting import Facts
-from graphllada.graphs.qualifiers import adjoined, spread
+from graphllada.graphs.qualifiers import adjoined, gathered, spread
 from graphllada.graphs.triples import Node, Triple, untangle
 from graphllada.mentions.finding import find_mentions
 from graphllada.models.devices import SMALL_BATCH, batch_size_for
@@ -46,7 +46,10 @@ class Writer:
         """For each job, a draft in each order. The likeliest pair of order and wording is first."""
         plans = self.orders([job.triples for job in jobs], self.settings.drafts)
         # Equal facts may differ in their notes, so each job has its own prompts.
-        prompts = [list(map(self.prompt, own)) for own in plans]
+        prompts = [
+            [replace(self.prompt(order), literal=job.literal) for order in own]
+            for job, own in zip(jobs, plans, strict=True)
+        ]
         decoded = iter(self.decode([prompt for own in prompts for prompt in own], self.settings.retries))
 
         def ranked(job: WriteJob, own: Sequence[Prompt], likelihoods: Plans) -> list[Draft]:
@@ -85,7 +88,7 @@ class Writer:
         longer = {
             prompt: replace(prompt, canvas=min(2 * prompt.canvas, self.room(prompt)))
             for prompt in by_length
-            if retries and not decoded[prompt].ended and prompt.canvas < self.room(prompt)
+            if retries and not decoded[prompt].ended and prompt.canvas < self.room(prompt) and not _is_stuck(prompt)
         }
         if longer:
             decoded |= zip(longer, self.decode(list(longer.values()), retries - 1), strict=True)
@@ -109,6 +112,11 @@ class Writer:
             return Draft(prompt, decoded, *rendered, bare_names=has_bare_names(wording) or has_bare_copy(wording))
         text = " ".join("".join(map(str, wording)).split())
         return Draft(prompt, decoded, text, find_mentions(named_nodes(prompt), text))
+
+
+def _is_stuck(prompt: Prompt) -> bool:
+    """A single fact that does not end in a retry is repeating its relation, and more room would not help."""
+    return prompt.literal is not None and len(gathered(prompt.triples)) == 1
 
 
 def named_nodes(prompt: Prompt) -> list[Node]:

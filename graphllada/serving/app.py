@@ -19,6 +19,8 @@ from graphllada.graphs.rules import Rules
 from graphllada.graphs.triples import Graph
 from graphllada.models.checker.checker import shipped_checker
 from graphllada.pipeline.checking import Pair, TextCheck, check_pairs, pairs_of
+from graphllada.pipeline.guard.tasks import Underway
+from graphllada.pipeline.inputs import as_graphs
 from graphllada.pipeline.results import Result
 from graphllada.pipeline.verbalizer import Verbalizer
 from graphllada.serving.batching import Batcher, FullError, Work
@@ -72,8 +74,8 @@ def create_app(
     app = FastAPI(title="graphllada", version=version("graphllada"), docs_url=None, redoc_url=None, lifespan=lifespan)
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=hosts)
 
-    def write(graphs: Sequence[Graph]) -> list[dict[str, Any]]:
-        return [result.to_dict() for result in verbalizer.verbalize(graphs, **decoding)]
+    def write(graphs: Sequence[Underway]) -> list[dict[str, Any] | None]:
+        return [result and result.to_dict() for result in verbalizer.advance(graphs, **decoding)]
 
     def read(pairs: Sequence[Pair]) -> list[dict[str, Any]]:
         return [check.to_dict() for check in check_pairs(shipped_checker(verbalizer.model.device), pairs)]
@@ -93,7 +95,7 @@ def create_app(
     @app.post("/verbalize", response_model=Texts, responses=_REFUSALS, openapi_extra=body_schema())
     async def verbalize(request: Request) -> Response:
         """A text for each graph."""
-        return await answer(request, write, list)
+        return await answer(request, write, lambda graphs: list(map(Underway, as_graphs(graphs))))
 
     @app.post("/check", response_model=Checks, responses=_REFUSALS, openapi_extra=body_schema("text"))
     async def check(request: Request) -> Response:

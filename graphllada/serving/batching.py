@@ -10,7 +10,7 @@ from typing import Any
 from graphllada.errors import InputError
 
 Work = Callable[[Sequence[Any]], Sequence[Any]]
-"""Gives an answer for each item, which does not depend on the others."""
+"""Gives an answer for each item, which does not depend on the others. None asks for it to be in the next batch too."""
 
 # Clients that were answered together ask again at nearly the same time.
 _GATHERING_SECONDS = 0.02
@@ -50,17 +50,20 @@ class Batcher:
         self._worker.join()
 
     def _serve(self) -> None:
+        begun: list[_Request] = []
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._waiting or not self._is_open)
-                if not self._waiting:
+                if not begun:
+                    self._changed.wait_for(lambda: self._waiting or not self._is_open)
+                if not (begun or self._waiting):
                     return
             time.sleep(_GATHERING_SECONDS)
             with self._changed:
                 batch, self._waiting = self._waiting, []
-            wanted = [request for request in batch if request.answer.set_running_or_notify_cancel()]
-            for work in dict.fromkeys(request.work for request in wanted):
-                _answer([request for request in wanted if request.work == work])
+            begun += [request for request in batch if request.answer.set_running_or_notify_cancel()]
+            for work in dict.fromkeys(request.work for request in begun):
+                _answer([request for request in begun if request.work == work])
+            begun = [request for request in begun if not request.answer.done()]
 
 
 def _answer(requests: Sequence[_Request]) -> None:
@@ -76,4 +79,5 @@ def _answer(requests: Sequence[_Request]) -> None:
                 request.answer.set_exception(error)
     else:
         for request in requests:
-            request.answer.set_result([next(answers) for _ in request.items])
+            if None not in (own := [next(answers) for _ in request.items]):
+                request.answer.set_result(own)

@@ -5,6 +5,7 @@ import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 
 import pytest
 import requests
@@ -14,6 +15,7 @@ from toy import toy_corpus
 
 import graphllada
 from graphllada import InputError
+from graphllada.pipeline.guard.tasks import Underway
 from graphllada.serving.app import create_app
 from graphllada.serving.batching import Batcher, FullError
 from graphllada.settings import ReadingSettings
@@ -128,6 +130,36 @@ def test_waiting_requests_share_a_batch_a_bad_one_fails_alone_and_a_full_queue_r
     batcher.close()
     assert (first.result(), good.result(), str(bad.exception())) == (["A"], ["B", "C"], "bad")
     assert batches[1] == ["b", "c", "bad"]
+
+
+def test_a_request_that_needs_more_batches_holds_up_no_other():
+    release, batches = threading.Event(), []
+
+    def work(items):
+        batches.append(items)
+        return [None if item == "slow" and not release.is_set() else item.upper() for item in items]
+
+    batcher = Batcher(room=3)
+    slow, quick = batcher.submit(work, ["a", "slow"], 2), batcher.submit(work, ["b"], 1)
+    try:
+        assert quick.result(60) == ["B"] and not slow.done()
+    finally:
+        release.set()
+        batcher.close()
+    assert slow.result() == ["A", "SLOW"] and ["a", "slow", "b"] in batches
+
+
+@pytest.mark.parametrize("settings", [{}, {"reuse": True}, {"block": 4, "threshold": 0.5}])
+def test_graphs_that_join_while_others_are_written_again_get_their_own_records(model, settings):
+    settings |= {"check": True, "least_score": 0.999}
+    graphs = toy_corpus(6, seed=5)
+    graphs[2] = replace(graphs[2], template="{}.")
+    underway, calls, results = list(map(Underway, graphs)), 0, [None]
+    while calls < len(graphs) or None in results:
+        calls += 1
+        results = model.advance(underway[:calls], **settings)
+    assert results == [model.verbalize([graph], **settings)[0] for graph in graphs]
+    assert any(own.rewritten for own in results)
 
 
 def test_a_full_queue_is_a_503(client, monkeypatch):

@@ -27,6 +27,7 @@ from graphllada.models.backbones.kernels import (
     merged_weight,
     wide_kernel,
 )
+from graphllada.models.backbones.mapped import release_pages
 from graphllada.models.checker.disguise import disguised, sure_mentions
 from graphllada.models.checker.network import VERDICTS, CheckerNetwork, Question
 from graphllada.models.checker.storage import load_network
@@ -168,4 +169,5 @@ def _kernels(network: CheckerNetwork, device: torch.device) -> dict[nn.Module, K
     kernels: dict[nn.Module, Kernel] = {own: Int8Kernel(merged_weight(own), own.bias, peaks[own]) for own in layers}
     for head in (network.hidden, network.verdict, network.addition):
         kernels[head] = wide_kernel(head.weight, head.bias)
+    release_pages([layer.weight for layer in layers])
     return kernels

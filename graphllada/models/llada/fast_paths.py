@@ -21,6 +21,7 @@ from graphllada.models.backbones.kernels import (
     merged_weight,
     wide_kernel,
 )
+from graphllada.models.backbones.mapped import release_pages
 from graphllada.models.llada.network import LLaDANetwork
 from graphllada.models.llada.word_families import WordFamilies
 from graphllada.models.sequences.layout import Layout
@@ -68,6 +69,7 @@ class FastPaths:
             own: list[Any] = [] if model.graph is None else list(model.graph.modules())
             linear = (layer for layer in own if isinstance(layer, nn.Linear | GraphLinear))
             self._kernels |= {layer: wide_kernel(layer.weight, layer.bias) for layer in linear}
+            release_pages([layer.weight for layer in layers])
             return
         is_small = sum(layer.weight.numel() for layer in layers) <= _MOST_MERGED
         if merge and is_small and all(layer.weight.dtype == torch.float32 for layer in layers):

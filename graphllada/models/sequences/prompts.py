@@ -44,6 +44,8 @@ class Prompt:
     """The blanks whose length the model chooses."""
     template_tokens: tuple[int, ...] = ()
     """When a filled template is scored as free text, its fixed tokens, which a shortlist must allow."""
+    literal: float | None = None
+    """In a retry, it takes the place of the setting, and holds for familiar relations too."""
 
     @cached_property
     def nodes(self) -> tuple[Node, ...]:

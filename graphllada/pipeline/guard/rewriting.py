@@ -1,8 +1,8 @@
 """Checking each text, and writing it again until it passes: another way, in smaller pieces, and last plainly."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress
 
 from graphllada.graphs.cutting import Facts, cut, halves
 from graphllada.graphs.plain import plain, quoted
@@ -13,6 +13,7 @@ from graphllada.models.graph_model import GraphModel
 from graphllada.pipeline.guard.checks import find_problems, misjoined_clauses, repeated_nodes, unfollowed_clauses
 from graphllada.pipeline.guard.reading import other_fillings, read
 from graphllada.pipeline.guard.relations import Relations
+from graphllada.pipeline.guard.tasks import Task
 from graphllada.pipeline.guard.verifying import verify
 from graphllada.pipeline.infilling.filling import fill
 from graphllada.pipeline.jobs import Draft, FillJob, Job, KeepJob, Passage, Problem, QuoteJob, Write, WriteJob
@@ -21,9 +22,8 @@ from graphllada.pipeline.results import Method
 from graphllada.pipeline.writing import Writer
 from graphllada.settings import DecodingSettings
 
-# For each further attempt, what is added to `literal`, and whether it is for single facts. Among several, the larger
-# pulls would break sentences.
-_RETRIES = ((2.0, False), (4.0, True), (6.0, True))
+# What is added to `literal` in each retry. Among several facts, the larger pulls would break sentences.
+_PULLS, _PULLS_ALONE = (2.0,), (4.0, 6.0)
 
 
 class Guard:
@@ -32,10 +32,11 @@ class Guard:
         self.checker = shipped_checker(model.device) if settings.check and model.settings.reads_graphs else None
         renderer = Renderer(repairs_for(settings), self.relations.is_familiar)
         self.writer = Writer(model, settings, renderer)
-        self._retries = [
-            (Writer(model, _another_way(settings, model, pull, alone), renderer, all_literal=True), alone)
-            for pull, alone in (_RETRIES if settings.rewrites else ())
-        ]
+        self._refiller = Writer(
+            model, _another_way(settings, model, self._literal(_PULLS[0])), renderer, all_literal=True
+        )
+        # With one position a block and no sampling, a retry differs only in its prompt's `literal`.
+        self._rewriter = self.writer if settings.block == 1 and not settings.temperature else self._refiller
 
     def write(self, jobs: Sequence[Job], freely: Write | None = None) -> list[list[Passage]]:
         """One passage for each job, or several where it had to be split. n facts take fewer than 5n attempts.
@@ -58,34 +59,45 @@ class Guard:
         return list(map(passages, jobs))
 
     def write_freely(self, jobs: Sequence[WriteJob]) -> list[list[Passage]]:
-        fits = [self.writer.fits(job.triples) for job in jobs]
-        tried = iter(self._until_sound(list(compress(jobs, fits))))
-        attempts = [next(tried) if fit else None for fit in fits]
-        parts = list(map(self._parts, jobs, attempts))
-        rewritten = iter(self.write_freely([part for own in parts for part in own]) if any(parts) else [])
+        tasks = list(map(self.begin, jobs))
+        while not all(task.is_done for task in tasks):
+            self.advance(tasks)
+        return list(map(self.passages, tasks))
 
-        def passages(job: WriteJob, attempt: Passage | None, own_parts: Sequence[WriteJob]) -> list[Passage]:
-            if attempt and not (attempt.problems and self.settings.guard):
-                return [attempt]
-            split = [passage for _ in own_parts for passage in next(rewritten)]
-            first, *rest = split or [_by_rule((triple,), "template") for triple in job.triples]
-            return [replace(first, rejected=(*_faults(attempt), *first.rejected)), *rest]
+    def begin(self, job: WriteJob) -> Task:
+        if not self.writer.fits(job.triples):
+            return Task(job, [], parts=self._parts(job, None))
+        pulls = _PULLS_ALONE if len(job.triples) == 1 else _PULLS
+        retries = [replace(job, literal=self._literal(pull)) for pull in pulls] if self.settings.rewrites else []
+        return Task(job, [job, *retries])
 
-        return list(map(passages, jobs, attempts, parts))
+    def advance(self, tasks: Sequence[Task]) -> None:
+        """One attempt at each piece that waits for one. First attempts and retries share batches where they can."""
+        waiting = defaultdict[Writer, list[Task]](list)
+        for task in (own for whole in tasks for own in whole.waiting()):
+            waiting[self._rewriter if task.attempt else self.writer].append(task)
+        for writer, own in waiting.items():
+            for task, attempt in zip(own, self._attempt(writer, [task.to_try[0] for task in own]), strict=True):
+                task.record(attempt)
+                if not task.to_try:
+                    task.parts = self._parts(task.job, attempt)
 
-    def _until_sound(self, jobs: Sequence[WriteJob]) -> list[Passage]:
-        """Each job's first attempt that has no problem, or else its last."""
-        passages = self._attempt(self.writer, jobs)
-        for writer, alone in self._retries:
-            failed = [n for n, own in enumerate(passages) if own.problems and (len(jobs[n].triples) == 1) == alone]
-            for number, other in zip(failed, self._attempt(writer, [jobs[n] for n in failed]), strict=True):
-                passages[number] = replace(other, rejected=_faults(passages[number]))
-        return passages
+    def passages(self, task: Task) -> list[Passage]:
+        """Of a task that is done."""
+        if task.attempt and not (task.attempt.problems and self.settings.guard):
+            return [task.attempt]
+        split = [passage for part in task.parts for passage in self.passages(part)]
+        first, *rest = split or [_by_rule((triple,), "template") for triple in task.job.triples]
+        return [replace(first, rejected=(*task.faults, *first.rejected)), *rest]
 
-    def _parts(self, job: WriteJob, attempt: Passage | None) -> list[WriteJob]:
-        """The smaller jobs that take this one's place, if any do."""
+    def _literal(self, pull: float) -> float:
+        return self.settings.literal + pull if self.settings.literal or self.writer.model.settings.notes else 0
+
+    def _parts(self, job: WriteJob, attempt: Passage | None) -> list[Task]:
         failed = attempt is None or (attempt.problems and self.settings.rewrites)
-        return _smaller(job, attempt.problems if attempt else ()) if failed and len(job.triples) > 1 else []
+        if not failed or len(job.triples) == 1:
+            return []
+        return list(map(self.begin, _smaller(job, attempt.problems if attempt else ())))
 
     def _fill(self, jobs: Sequence[FillJob]) -> list[Passage]:
         """Nothing may take a template's place, so the better of two attempts is kept, with its problems."""
@@ -98,11 +110,11 @@ class Guard:
             )
 
         passages = attempt(self.writer, jobs, 1)
-        for writer, _ in self._retries[:1]:
+        if self.settings.rewrites:
             failed = [number for number, passage in enumerate(passages) if passage.problems]
-            for number, other in zip(failed, attempt(writer, [jobs[n] for n in failed], 2), strict=True):
+            for number, other in zip(failed, attempt(self._refiller, [jobs[n] for n in failed], 2), strict=True):
                 if len(other.problems) < len(passages[number].problems):
-                    passages[number] = replace(other, rejected=_faults(passages[number]))
+                    passages[number] = replace(other, rejected=tuple(own.message for own in passages[number].problems))
         for number, job in enumerate(jobs):
             message, passage = f"has no room in its template for {len(job.left_over):,} more facts", passages[number]
             problems = (*passage.problems, *(Problem(message, triple) for triple in job.left_over))
@@ -178,24 +190,15 @@ class Guard:
         )
 
 
-def _another_way(settings: DecodingSettings, model: GraphModel, pull: float, alone: bool) -> DecodingSettings:
+def _another_way(settings: DecodingSettings, model: GraphModel, literal: float) -> DecodingSettings:
     return replace(
         settings,
         order="confidence" if settings.order == "left-to-right" else "left-to-right",
         block=1 if model.settings.attention == "blocks" else settings.block,
         steps=0,
-        literal=settings.literal + pull if settings.literal or model.settings.notes else 0,
+        literal=literal,
         seed=settings.seed + 1,
-        # Under a strong pull, a text that does not end is repeating its relation, and more room would not help.
-        retries=0 if alone else settings.retries,
     )
-
-
-def _faults(attempt: Passage | None) -> tuple[str, ...]:
-    """What was wrong with it, and with those before it. None is an attempt that could not be made."""
-    if attempt is None:
-        return ("is too long for the model",)
-    return *attempt.rejected, *(problem.message for problem in attempt.problems)
 
 
 def _smaller(job: WriteJob, problems: Sequence[Problem]) -> list[WriteJob]:
