@@ -4,6 +4,7 @@ import logging
 import socket
 from importlib.util import find_spec
 from ipaddress import ip_address
+from multiprocessing.pool import ThreadPool
 from typing import Annotated, Any
 
 from typer import Option
@@ -40,11 +41,19 @@ def serve(
 
         from graphllada.serving.app import create_app
 
-        verbalizer = graphllada.load(model, device=device, precision=precision or "auto", threads=threads)
         address, port = listener.getsockname()[:2]
         # A web page could otherwise reach a local server by pointing its own name at this machine.
         is_guarded = ip_address(address).is_loopback and listener.family == socket.AF_INET
-        app = create_app(verbalizer, decoding, settings, queue, [host, address, "localhost"] if is_guarded else ["*"])
+        hosts = [host, address, "localhost"] if is_guarded else ["*"]
+
+        def load() -> Any:
+            verbalizer = graphllada.load(model, device=device, precision=precision or "auto", threads=threads)
+            return create_app(verbalizer, decoding, settings, queue, hosts)
+
+        # Each thread that computes keeps its own OpenMP team until it ends. Once the teams outnumber the cores, they
+        # sleep between operations, and a pass takes nearly twice as long. So a thread that ends does the loading.
+        with ThreadPool(1) as loader:
+            app = loader.apply(load)
         log.info("Serving at http://%s:%d", f"[{address}]" if ":" in address else address, port)
         uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
 

@@ -14,6 +14,8 @@ Work = Callable[[Sequence[Any]], Sequence[Any]]
 
 # Clients that were answered together ask again at nearly the same time.
 _GATHERING_SECONDS = 0.02
+# One that missed a batch would wait for all of it, so they are waited for, up to this share of the last batch's time.
+_PATIENCE = 0.05
 
 
 class FullError(Exception):
@@ -50,20 +52,26 @@ class Batcher:
         self._worker.join()
 
     def _serve(self) -> None:
-        begun: list[_Request] = []
+        begun, answered, seconds = list[_Request](), 0, 0.0
         while True:
             with self._changed:
                 if not begun:
                     self._changed.wait_for(lambda: self._waiting or not self._is_open)
                 if not (begun or self._waiting):
                     return
-            time.sleep(_GATHERING_SECONDS)
-            with self._changed:
-                batch, self._waiting = self._waiting, []
+            batch, started = self._gathered(answered, _PATIENCE * seconds), time.monotonic()
             begun += [request for request in batch if request.answer.set_running_or_notify_cancel()]
             for work in dict.fromkeys(request.work for request in begun):
                 _answer([request for request in begun if request.work == work])
+            answered, seconds = sum(request.answer.done() for request in begun), time.monotonic() - started
             begun = [request for request in begun if not request.answer.done()]
+
+    def _gathered(self, expected: int, seconds: float) -> list[_Request]:
+        time.sleep(_GATHERING_SECONDS)
+        with self._changed:
+            self._changed.wait_for(lambda: len(self._waiting) >= expected, seconds)
+            batch, self._waiting = self._waiting, []
+        return batch
 
 
 def _answer(requests: Sequence[_Request]) -> None:

@@ -22,7 +22,7 @@ class Relations:
     """
 
     def __init__(self, trained: Collection[str], strict_rdf: bool = False) -> None:
-        self._strict_rdf, self._trained = strict_rdf, set(map(_key, trained))
+        self._strict_rdf, self._trained = strict_rdf, _keys(frozenset(trained))
 
     def is_familiar(self, relation: str) -> bool:
         return relation == IS_A or _key(relation) in self._trained
@@ -53,6 +53,12 @@ class Relations:
                 yield Problem(f"gives other facts to the object of “{relation}”")
             elif not familiar and patterns.stutters(relation, own, relations):
                 yield Problem(f"repeats words of the relation “{relation}”", triple)
+
+
+@lru_cache(maxsize=4)
+def _keys(relations: frozenset[str]) -> frozenset[str]:
+    """A model has many thousands, and every call of `verbalize` asks for them."""
+    return frozenset(map(_key, relations))
 
 
 @lru_cache(maxsize=1 << 12)
