@@ -1,4 +1,4 @@
-"""Fine-tunes the default model on 300 pairs from DART's E2E part, and scores it on graphs about other restaurants.
+"""Fine-tunes the default model and T5-small on 300 pairs from DART's E2E part, and scores them on other restaurants.
 
 python eval/adapting/fine_tune.py DART-DEV.json -o runs/e2e [--recipe FILE] [--on dev]
 """
@@ -15,10 +15,13 @@ from pathlib import Path
 
 import graphllada
 from graphllada import Graph
+from graphllada.evaluation.baselines.baseline import Baseline
 from graphllada.evaluation.metrics.references import score
+from graphllada.models.devices import usable_device
 
 PAIRS = 300
 SCORED = 200
+T5_RECIPE = Path(__file__).parents[2] / "train" / "t5-small-few.toml"
 
 
 def by_restaurant(graphs: Sequence[Graph]) -> dict[str, list[Graph]]:
@@ -28,6 +31,12 @@ def by_restaurant(graphs: Sequence[Graph]) -> dict[str, list[Graph]]:
     for graph in graphs:
         parts[("train", "dev", "train", "test")[names.index(graph.triples[0].subject.name) % 4]].append(graph)
     return parts
+
+
+def minutes_to_train(pairs: Path, folder: Path, *options: str | Path) -> float:
+    started = time.monotonic()
+    subprocess.run([sys.executable, "-m", "graphllada", "train", *options, "--train", pairs, "-o", folder], check=True)
+    return (time.monotonic() - started) / 60
 
 
 def main() -> None:
@@ -44,23 +53,26 @@ def main() -> None:
         {"triples": [triple.terms for triple in graph.triples], "text": rng.choice(graph.texts)}
         for graph in rng.sample(parts["train"], PAIRS)
     ]
-    pairs, model = arguments.output / "pairs.jsonl", arguments.output / "model"
+    pairs, ours, t5 = (arguments.output / name for name in ("pairs.jsonl", "model", "t5-small"))
     arguments.output.mkdir(parents=True, exist_ok=True)
     pairs.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
-
-    started = time.monotonic()
-    command = ["train", *filter(None, [arguments.recipe]), "--from", "default", "--train", pairs, "-o", model]
-    subprocess.run([sys.executable, "-m", "graphllada", *command], check=True)
-    print(f"Training took {(time.monotonic() - started) / 60:.1f} minutes.")
+    recipe = [arguments.recipe] if arguments.recipe else []
+    minutes = {
+        "fine-tuned": minutes_to_train(pairs, ours, *recipe, "--from", "default"),
+        "T5-small": minutes_to_train(pairs, t5, T5_RECIPE),
+    }
 
     graphs = rng.sample(parts[arguments.on], min(SCORED, len(parts[arguments.on])))
-    print(f'{len(graphs)} {arguments.on} graphs\n\n| Model | BLEU | chrF++ | Texts with "yes" or "no" as a value |')
-    print("|---|---|---|---|")
-    for name, source in {"default": "default", "fine-tuned": model}.items():
-        texts = [result.text for result in graphllada.load(source).verbalize(graphs)]
+    written = {
+        name: [result.text for result in graphllada.load(source).verbalize(graphs)]
+        for name, source in {"default": "default", "fine-tuned": ours}.items()
+    } | {"T5-small": Baseline.load(t5, "auto", usable_device(None)).write(graphs)}
+    print(f"{len(graphs)} {arguments.on} graphs\n")
+    print('| Model | Minutes to train | BLEU | chrF++ | Texts with "yes" or "no" as a value |\n|---|--:|--:|--:|--:|')
+    for name, texts in written.items():
         (arguments.output / f"{name}.txt").write_text("".join(text + "\n" for text in texts), encoding="utf-8")
         scores, bare = score(texts, graphs), sum(bool(re.search(r"\byes\b|\bno[.,]", text)) for text in texts)
-        print(f"| {name} | {scores.bleu:.1f} | {scores.chrf:.1f} | {bare} |", flush=True)
+        print(f"| {name} | {minutes.get(name, 0):.1f} | {scores.bleu:.1f} | {scores.chrf:.1f} | {bare} |")
 
 
 if __name__ == "__main__":
