@@ -75,7 +75,7 @@ def create_app(
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=hosts)
 
     def write(graphs: Sequence[Underway]) -> list[dict[str, Any] | None]:
-        return [result and result.to_dict() for result in verbalizer.advance(graphs, **decoding)]
+        return [None if own is None else own.to_dict() for own in verbalizer.advance(graphs, **decoding)]
 
     def read(pairs: Sequence[Pair]) -> list[dict[str, Any]]:
         return [check.to_dict() for check in check_pairs(shipped_checker(verbalizer.model.device), pairs)]

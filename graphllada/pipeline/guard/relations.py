@@ -56,7 +56,7 @@ class Relations:
 
 
 @lru_cache(maxsize=4)
-def _keys(relations: frozenset[str]) -> frozenset[str]:
+def _keys(relations: frozenset[str]) -> frozenset[frozenset[str]]:
     """A model has many thousands, and every call of `verbalize` asks for them."""
     return frozenset(map(_key, relations))
 
