@@ -15,9 +15,10 @@ from pathlib import Path
 
 import graphllada
 from graphllada import Graph
-from graphllada.evaluation.baselines.baseline import Baseline
+from graphllada.evaluation.cache import Cache
+from graphllada.evaluation.data_sets import DataSet
 from graphllada.evaluation.metrics.references import score
-from graphllada.models.devices import usable_device
+from graphllada.evaluation.systems import Model
 
 PAIRS = 300
 SCORED = 200
@@ -63,13 +64,13 @@ def main() -> None:
     }
 
     graphs = rng.sample(parts[arguments.on], min(SCORED, len(parts[arguments.on])))
-    written = {
-        name: [result.text for result in graphllada.load(source).verbalize(graphs)]
-        for name, source in {"default": "default", "fine-tuned": ours}.items()
-    } | {"T5-small": Baseline.load(t5, "auto", usable_device(None)).write(graphs)}
+    data = [DataSet("E2E", graphs)]
     print(f"{len(graphs)} {arguments.on} graphs\n")
     print('| Model | Minutes to train | BLEU | chrF++ | Texts with "yes" or "no" as a value |\n|---|--:|--:|--:|--:|')
-    for name, texts in written.items():
+    for name, source in {"default": "default", "fine-tuned": ours, "T5-small": t5}.items():
+        model = Model(name, str(source))
+        model.check(data)
+        (texts,) = model.texts(data, Cache(), lambda done: None)
         (arguments.output / f"{name}.txt").write_text("".join(text + "\n" for text in texts), encoding="utf-8")
         scores, bare = score(texts, graphs), sum(bool(re.search(r"\byes\b|\bno[.,]", text)) for text in texts)
         print(f"| {name} | {minutes.get(name, 0):.1f} | {scores.bleu:.1f} | {scores.chrf:.1f} | {bare} |")

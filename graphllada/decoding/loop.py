@@ -79,7 +79,7 @@ def decode(
             quota = -(-masks // steps_left.clamp(min=1))
             commit = _first(priority, overruled, chosen, quota)
             if threshold:
-                commit[chosen] |= (by_confidence(proposals) >= threshold) & ~overruled
+                commit[chosen] |= _sure(proposals, threshold, chosen, commit) & ~overruled
 
             taken = commit[chosen]
             canvas[commit], confidences[commit] = tokens[taken], confidence[taken].float()
@@ -137,6 +137,16 @@ def _first(priority: Tensor, overruled: Tensor, chosen: Tensor, quota: Tensor) -
     ranked[chosen] = priority.double().masked_fill(overruled, -1)
     rank = ranked.argsort(dim=1, descending=True, stable=True).argsort(dim=1)
     return chosen & ((rank == 0) | ((rank < quota[:, None]) & (ranked >= 0)))
+
+
+def _sure(proposals: Proposals, threshold: float, chosen: Tensor, first: Tensor) -> Tensor:
+    """`[chosen]`: the positions at the threshold after λ, or without λ once a structural token is among a row's first.
+
+    Else a λ below the threshold would take a pass for each of the end tokens that fill a canvas.
+    """
+    structural = torch.zeros_like(chosen).masked_scatter(chosen, proposals.structural)
+    is_due = (structural & first).any(1, keepdim=True).expand_as(chosen)[chosen]
+    return torch.where(is_due, proposals.confidence, by_confidence(proposals)) >= threshold
 
 
 def row_generator(prompt: Prompt, seed: int) -> torch.Generator:

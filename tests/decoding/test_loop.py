@@ -72,9 +72,15 @@ def test_left_to_right_and_blocks():
     assert run(SENTENCE, block=2).steps == [1, 0, 3, 2, 4]
 
 
-@pytest.mark.parametrize(("lambda_", "steps"), [(1, [2, 0, 1, 0, 0]), (0.5, [2, 0, 1, 4, 3])])
+@pytest.mark.parametrize(("lambda_", "steps"), [(1, [2, 0, 1, 0, 0]), (0.5, [2, 0, 1, 3, 3])])
 def test_a_threshold_commits_all_that_is_sure_enough_after_lambda(lambda_, steps):
     assert run(SENTENCE, threshold=0.75, lambda_=lambda_).steps == steps
+
+
+@given(st.integers(1, 30), st.sampled_from([0.5, 0.1]))
+def test_under_a_threshold_the_end_tokens_that_fill_a_canvas_take_one_step(padding, lambda_):
+    script = [{A: 0.9}, {B: 0.6}, {STOP: 0.65}, {END: 0.8}, *[{END: 0.99}] * padding]
+    assert run(script, threshold=0.75, lambda_=lambda_).steps == [0, 1, 3, 2]
 
 
 @given(st.integers(1, 20), st.integers(1, 25))
