@@ -49,14 +49,15 @@ def measured(name: str, graphs: Sequence[Graph], row: Row) -> str:
     model, (asked, has_layers) = graphllada.load(name), row
     if not has_layers and model.model.graph:
         model.model.graph.encoder.layers = model.model.graph.encoder.norms = nn.ModuleList()
-    settings = {"threshold": 0, "lambda_": 1 if asked.get("threshold") else None} | asked
+    is_wide = asked["block"] != 1
+    settings = ({"threshold": 0, "lambda_": 1} if is_wide else {}) | asked
     results = model.verbalize(graphs, trace=True, guard=False, check=False, drafts=1, **settings)
-    scores, is_wide = score([result.text for result in results], graphs), settings["block"] != 1
+    scores = score([result.text for result in results], graphs)
     cells = [
         settings["block"] or "The canvas",
         settings.get("order", "confidence") if is_wide else "",
-        settings["threshold"] or "",
-        settings["lambda_"] if is_wide else "",
+        settings.get("threshold") or "",
+        settings.get("lambda_", ""),
         "Yes" if has_layers else "No",
         f"{fmean(map(passes, results)):.1f}",
         f"{scores.bleu:.1f}",

@@ -56,9 +56,7 @@ class Writer:
             drafts = [
                 (self._read(prompt, next(decoded), job), p) for prompt, p in zip(own, likelihoods.values(), strict=True)
             ]
-            drafts.sort(
-                key=lambda pair: (pair[0].decoded.ended, pair[1] * math.prod(pair[0].decoded.confidences)), reverse=True
-            )
+            drafts.sort(key=lambda pair: (pair[0].decoded.ended, self._score(pair[0].decoded, pair[1])), reverse=True)
             return [draft for draft, _ in drafts]
 
         return list(map(ranked, jobs, prompts, plans))
@@ -93,6 +91,10 @@ class Writer:
         if longer:
             decoded |= zip(longer, self.decode(list(longer.values()), retries - 1), strict=True)
         return [decoded[prompt] for prompt in prompts]
+
+    def _score(self, decoded: Decoded, plan_probability: float) -> float:
+        probability = plan_probability * math.prod(decoded.confidences)
+        return math.log(probability) + self.settings.length_reward * len(decoded.tokens) if probability else -math.inf
 
     def _constraints(self, prompts: Sequence[Prompt]) -> list[Constraint]:
         if not (self.node_tokens and self.settings.coverage):

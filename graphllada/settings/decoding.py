@@ -75,6 +75,8 @@ class DraftSettings:
     """Writes each piece in this many orders, and keeps the likeliest text that passes its checks."""
     draft_floor: Share = 0.0
     """Skips an order that is less than this share as likely as the first."""
+    length_reward: Amount = 0.0
+    """Is added to a draft's log-probability for each of its tokens. Without it, short drafts tend to win."""
     coverage: bool = True
     """Keeps a text from ending while a node is unmentioned."""
     retries: Annotated[int, Field(ge=0, le=8)] = 2

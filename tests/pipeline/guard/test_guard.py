@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from toy import random_model, toy_corpus, triples
 
 import graphllada
+from graphllada.decoding.loop import Decoded
 from graphllada.graphs.triples import nodes_of
 from graphllada.mentions.finding import find_mentions
 from graphllada.pipeline.guard.checks import find_problems, misjoined_clauses, repeated_nodes, unfollowed_clauses
@@ -106,6 +107,21 @@ def test_of_several_drafts_the_likeliest_pair_of_order_and_wording_is_kept(model
         plans = {triples(*worst): 0.3, triples(*best): 0.3 / lead, triples(*second): 0.3 / lead}
         monkeypatch.setattr(model.model, "plans", lambda pieces, count, plans=plans: [plans])
         assert written(graph, drafts=3, draft_floor=floor)[0] == kept
+
+
+def test_a_length_reward_lets_a_longer_draft_win_once_it_makes_up_the_odds(model, monkeypatch):
+    short, long = triples(BORN, ("Ann", "friend", "Bob")), triples(("Ann", "friend", "Bob"), BORN)
+    monkeypatch.setattr(model.model, "plans", lambda pieces, count: [{short: 0.4, long: 0.1}])
+
+    def decoded(model, prompts, settings, constraints):
+        lengths = [2 if prompt.triples == short else 4 for prompt in prompts]
+        return [Decoded([model.vocabulary.full_stops[0]] * n, [0] * n, [0.5] * n, ended=True) for n in lengths]
+
+    monkeypatch.setattr("graphllada.pipeline.writing.decode", decoded)
+    # The short draft is 16 times as likely, and the long one has two tokens more.
+    for reward, kept in (0, short), (math.log(3.9), short), (math.log(4.1), long):
+        (result,) = model.verbalize([short], guard=False, drafts=2, draft_floor=0, length_reward=reward)
+        assert result.pieces[0].triples == tuple(triple.names for triple in kept)
 
 
 def test_only_the_fact_that_fails_gets_a_template(model):
