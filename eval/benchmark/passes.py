@@ -33,7 +33,7 @@ def rows(threshold: float) -> list[Row]:
         for block in (8, 0)
         for how in ({"order": "left-to-right"}, {"order": "random"}, {"lambda_": 1}, {"lambda_": 0.5}, {"lambda_": 0.1})
     ]
-    others = [{"block": 8, "threshold": own, "lambda_": 1} for own in (0.5, 0.7, 0.9) if own != threshold]
+    others = [{"block": 8, "threshold": own, "lambda_": 1} for own in (0.5, 0.7, 0.8, 0.9) if own != threshold]
     without: list[dict[str, Any]] = [
         {"block": 1},
         *({"block": 8, "threshold": threshold, "lambda_": own} for own in (1, 0.1)),

@@ -90,6 +90,8 @@ def main() -> None:
     recipe = replace(
         recipe,
         data=replace(recipe.data, hold_out=read_recipe(HELD_OUT).data.hold_out),
+        # The recipe's many drafts were chosen for a finished model.
+        decoding=replace(recipe.decoding, drafts=2, draft_floor=0.85, length_reward=0),
         training=replace(recipe.training, stage2=replace(recipe.training.stage2, steps=arguments.steps)),
     )
     graphs, dev = (read_graphs(arguments.webnlg, split=split) for split in ("train", "dev"))
