@@ -15,6 +15,7 @@ from graphllada.mentions.values import SMALL_NUMBERS
 Form = tuple[str, ...]
 """The steps that lead to it. The name itself takes none."""
 SURNAME, DEMONYM = "last word", "demonym"
+_NO_BRACKETS, _PARTS = "no brackets", " parts"
 
 _ENDING = re.compile(r" (language|people|music|[A-Z]\.? ?[A-Z]\.?|S\.p\.A\.|Inc\.?|Ltd\.?)$")
 # What a short form may not drop: a numeral, as in "Delta II", or what looks like the rest of a list.
@@ -52,13 +53,18 @@ _CASES: dict[str, Callable[[str], str]] = {
 def shortened(name: str) -> Iterator[tuple[Form, str]]:
     """The name, and what is left of it without its brackets, its parts after a comma, an ending or "The"."""
     parts = re.sub(r" ?\([^)]*\)", "", name).split(", ")
-    cuts: list[tuple[Form, str]] = [((), name), (("no brackets",), ", ".join(parts))]
-    cuts += [((f"{count} parts",), ", ".join(parts[:count])) for count in range(1, len(parts))]
+    cuts: list[tuple[Form, str]] = [((), name), ((_NO_BRACKETS,), ", ".join(parts))]
+    cuts += [((f"{count}{_PARTS}",), ", ".join(parts[:count])) for count in range(1, len(parts))]
     for steps, short in cuts:
         yield steps, short
         if ending := _ENDING.search(short):
             yield (*steps, f"no {ending[1]}"), short[: ending.start()]
         yield (*steps, "no The"), short.removeprefix("The ")
+
+
+def says_less(steps: Form) -> bool:
+    """Whether it leaves out words that may be facts, as "AFIT" does of "AFIT, M.S. 1962"."""
+    return any(step in (SURNAME, _NO_BRACKETS) or step.endswith(_PARTS) for step in steps)
 
 
 def heads(name: str, others: Container[str]) -> Iterator[tuple[str, str]]:

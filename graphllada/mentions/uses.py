@@ -11,7 +11,7 @@ from graphllada.english.sentences import capitalised
 from graphllada.graphs.qualifiers import spread
 from graphllada.graphs.triples import Kind, Node, Triple, nodes_of
 from graphllada.mentions.finding import Mention, fold
-from graphllada.mentions.forms import DEMONYM, SURNAME, Form, forms_of, heads
+from graphllada.mentions.forms import DEMONYM, SURNAME, Form, forms_of, heads, says_less
 
 PRONOUN = "pronoun"
 
@@ -60,7 +60,7 @@ class Uses:
         for written, steps in self._forms(node).items():
             # A form that another node has too would not say which is meant.
             is_clear = self._owners[fold(written)] <= 1 or fold(written) == fold(node.name) or DEMONYM in steps
-            if is_clear and (is_named or SURNAME not in steps):
+            if is_clear and (is_named or not says_less(steps)):
                 forms.setdefault(capitalised(written) if opens and steps else written, steps)
         if is_named and opens and gender in PRONOUNS and self._genders[gender] == 1 and after[0].isalpha():
             forms[capitalised(PRONOUNS[gender][0])] = (PRONOUN,)

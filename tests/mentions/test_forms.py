@@ -149,7 +149,10 @@ def test_a_pronoun_needs_a_gender_that_one_person_has():
 @pytest.mark.parametrize(
     ("step", "facts", "text", "expected"),
     [
-        ("1 parts", [("Al", "in", "Paris, Texas")], "Al is in Paris, Texas.", "Al is in Paris."),
+        ("1 parts", [("Al", "school", "AFIT, M.S. 1962")], "Al attended AFIT, M.S. 1962.", None),
+        ("1 parts", [("Al", "in", "Ayr, Ohio")], "Al is in Ayr, Ohio. Ayr, Ohio is.", "Al is in Ayr, Ohio. Ayr is."),
+        ("no brackets", [("Al", "takes", "Zinc (5 mg)")], "Al takes Zinc (5 mg).", None),
+        ("before another node", [("Ayr, Ohio", "in", "Ohio")], "Ayr, Ohio is in Ohio.", "Ayr is in Ohio."),
         ("1 parts", [("Paris, Texas", "twin", "Paris, France")], "Paris, Texas likes Paris, France.", None),
         ("1 parts", [("Paris, Texas", "twin", "Paris")], "Paris, Texas likes Paris.", None),
         ("last word", [("Al Roy", "son", "Bo Roy")], "Al Roy has a son. Al Roy likes Bo Roy.", None),
@@ -162,6 +165,14 @@ def test_a_pronoun_needs_a_gender_that_one_person_has():
 )
 def test_a_form_is_clear_and_fits_its_sentence(step, facts, text, expected):
     assert styled(always(step), facts, text) == (expected or text)
+
+
+@given(st.lists(st.sampled_from([", Ohio", ", Lee County", " (75 mg)", " (retired)", ", M.S. 1962"]), unique=True))
+def test_every_form_of_a_first_mention_keeps_what_nothing_else_says(asides):
+    facts = triples(("Al", "knows", name := "Ayr" + "".join(asides)))
+    text = f"Al knows {name} well."
+    _, use = Uses(facts, {}).in_text(text, find_mentions([facts[0].subject, facts[0].object], text))
+    assert all(fold(aside) in fold(form) for form, _ in use.forms for aside in asides)
 
 
 def test_a_templates_own_words_stay():
