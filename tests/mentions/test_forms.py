@@ -155,6 +155,8 @@ def test_a_pronoun_needs_a_gender_that_one_person_has():
         ("before another node", [("Ayr, Ohio", "in", "Ohio")], "Ayr, Ohio is in Ohio.", "Ayr is in Ohio."),
         ("1 parts", [("Paris, Texas", "twin", "Paris, France")], "Paris, Texas likes Paris, France.", None),
         ("1 parts", [("Paris, Texas", "twin", "Paris")], "Paris, Texas likes Paris.", None),
+        ("1 parts", [("Ayr, Ohio", "twin", "Ayr, Utah")], "Ayr, Ohio likes Ayr, Utah. Ayr, Ohio is.", None),
+        ("1 parts", [("Ayr, Ohio", "twin", "Ayr")], "Ayr, Ohio likes Ayr. Ayr, Ohio is.", None),
         ("last word", [("Al Roy", "son", "Bo Roy")], "Al Roy has a son. Al Roy likes Bo Roy.", None),
         ("last word", [("Al Roy", "son", "Bo")], "Al Roy has Bo. Al Roy is glad.", "Al Roy has Bo. Roy is glad."),
         ("no full stops", [("Al", "club", "Ayr F.C.")], "Al is at Ayr F.C. So?", "Al is at Ayr FC. So?"),
